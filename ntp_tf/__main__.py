@@ -1,0 +1,3 @@
+from ntp_tf.cli.main import main
+
+main()

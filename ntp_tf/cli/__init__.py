@@ -1,0 +1,1 @@
+"""The `ntp` command: one thin module per subcommand."""

@@ -1,0 +1,61 @@
+"""The `ntp` entry point: finds subcommands and turns errors into exit statuses."""
+
+import importlib
+import signal
+import sys
+from typing import Any
+
+import click
+
+from ntp_tf.errors import NtpError, SetupError
+
+# Each names a module of this package that defines `command`.
+COMMANDS = (
+    "prove",
+    "check",
+    "rank",
+    "library",
+    "wordnet",
+    "data",
+    "pipeline",
+    "serve",
+    "score",
+    "bench",
+    "doctor",
+)
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that runs, since start-up time counts against easy proofs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"ntp_tf.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (NtpError, OSError) as error:
+            click.echo(f"ntp: {error}", err=True)
+            ctx.exit(error.exit_status if isinstance(error, NtpError) else SetupError.exit_status)
+        except KeyboardInterrupt:
+            ctx.exit(128 + signal.SIGINT)
+
+
+@click.group(cls=_Commands, epilog="Example: ntp prove examples/socrates.p")
+@click.version_option(package_name="ntp-tf")
+def ntp() -> None:
+    """Prove first-order theorems with E, guided by neural networks."""
+
+
+def main() -> None:
+    # Unwind on SIGTERM, so that child processes and temporary files are cleaned up.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    ntp(prog_name="ntp")

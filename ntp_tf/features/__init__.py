@@ -1,0 +1,1 @@
+"""Text to tensors inside the graph, the same in training and serving."""

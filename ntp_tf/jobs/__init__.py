@@ -1,0 +1,1 @@
+"""Beam jobs: training examples, proof sweeps and batch scoring."""

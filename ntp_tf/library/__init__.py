@@ -1,0 +1,1 @@
+"""Stored facts and proofs, and retrieval over them."""

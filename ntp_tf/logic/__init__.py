@@ -1,0 +1,1 @@
+"""First-order logic: syntax, TPTP text, clausification, derivations and their checking."""

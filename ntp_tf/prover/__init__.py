@@ -1,0 +1,1 @@
+"""Proof search: the E process, guided rounds, premise slices and their schedule."""

@@ -1,0 +1,1 @@
+"""The TFX pipeline that trains, gates and pushes every model."""

@@ -1,0 +1,1 @@
+"""Proofs over WordNet relations as sequences of axioms."""
