@@ -1,0 +1,63 @@
+"""Terms, formulas and statements as TPTP text."""
+
+from ntp_tf.logic.syntax import (
+    LIST,
+    App,
+    Binary,
+    Formula,
+    Junction,
+    Not,
+    Quantified,
+    Statement,
+    Term,
+)
+from ntp_tf.logic.tokens import quote
+
+__all__ = ["format_formula", "format_statement", "format_term", "quote"]
+
+
+def format_term(term: Term) -> str:
+    if isinstance(term, str):
+        return term
+    args = [format_term(arg) for arg in term.args]
+    if term.symbol == LIST:
+        return f"[{','.join(args)}]"
+    if term.symbol == ":":
+        return ":".join(args)
+    return f"{term.symbol}({','.join(args)})" if args else term.symbol
+
+
+def format_formula(formula: Formula) -> str:
+    if isinstance(formula, Junction):
+        return f" {formula.connective} ".join([_unit(part) for part in formula.parts])
+    if isinstance(formula, Binary):
+        return f"{_unit(formula.left)} {formula.connective} {_unit(formula.right)}"
+    return _unit(formula)
+
+
+def _unit(formula: Formula) -> str:
+    match formula:
+        case App("=", (left, right)):
+            return f"{format_term(left)} = {format_term(right)}"
+        case App():
+            return format_term(formula)
+        case Not(App("=", (left, right))):
+            return f"{format_term(left)} != {format_term(right)}"
+        case Not(body):
+            return f"~{_unit(body)}"
+        case Quantified(quantifier, variables, body):
+            return f"{quantifier}[{','.join(variables)}]: {_unit(body)}"
+    return f"({format_formula(formula)})"
+
+
+def format_statement(statement: Statement) -> str:
+    formula = statement.formula
+    if (
+        statement.language == "cnf"
+        and isinstance(formula, Quantified)
+        and formula.quantifier == "!"
+    ):
+        formula = formula.body
+    source = "" if statement.source is None else f", {format_term(statement.source)}"
+    body = format_formula(formula)
+    return f"{statement.language}({statement.name}, {statement.role}, {body}{source})."

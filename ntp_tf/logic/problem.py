@@ -1,0 +1,115 @@
+"""A problem: its statements, gathered from a file and the files that it includes."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ntp_tf.errors import InputError
+from ntp_tf.files import read_text
+from ntp_tf.logic.reader import CONJECTURE_ROLES, Include, parse
+from ntp_tf.logic.syntax import Formula, Not, Statement, junction
+
+MAX_INCLUDE_DEPTH = 100
+MAX_FILE_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Prove that all `conjectures` follow from `axioms`; with none, refute the axioms."""
+
+    name: str
+    axioms: Sequence[Statement]
+    conjectures: Sequence[Statement]
+
+    @classmethod
+    def of(cls, name: str, statements: Iterable[Statement]) -> "Problem":
+        axioms: list[Statement] = []
+        conjectures: list[Statement] = []
+        for statement in statements:
+            (conjectures if statement.role in CONJECTURE_ROLES else axioms).append(statement)
+        return cls(name, axioms, conjectures)
+
+    @property
+    def goal(self) -> Formula | None:
+        """What is to be shown: the conjectures, or else that the negated ones cannot hold."""
+        if self.conjectures:
+            return conjunction(self.conjectures)
+        negated = [axiom for axiom in self.axioms if axiom.role == "negated_conjecture"]
+        return Not(conjunction(negated)) if negated else None
+
+
+def conjunction(statements: Sequence[Statement]) -> Formula:
+    return junction("&", tuple(statement.formula for statement in statements))
+
+
+class ProblemReader:
+    """Reads problems, parsing each include file once however many of them share it."""
+
+    def __init__(self) -> None:
+        self._included: dict[Path, list[Statement]] = {}
+        self.include_seconds = 0.0  # CPU time spent on include files so far
+
+    def read(self, path: Path, tick: Callable[[], None] = lambda: None) -> Problem:
+        """`tick` is called after each of the file's own statements; it may raise to stop."""
+        return self.parse(_file_text(path), path.stem, path, tick)
+
+    def parse(
+        self,
+        text: str,
+        name: str,
+        path: Path | None = None,
+        tick: Callable[[], None] = lambda: None,
+    ) -> Problem:
+        """Includes are looked for beside `path`, or in the working folder, then under `$TPTP`."""
+        statements: list[Statement] = []
+        for item in parse(text, str(path or name)):
+            if isinstance(item, Include):
+                started = time.process_time()
+                statements += self._include(item, (path or Path(name),))
+                self.include_seconds += time.process_time() - started
+            else:
+                statements.append(item)
+            tick()
+        return Problem.of(name, statements)
+
+    def _include(self, include: Include, chain: tuple[Path, ...]) -> list[Statement]:
+        path = _locate(include, chain[-1].parent)
+        if any(path == earlier.resolve() for earlier in chain):
+            cycle = " -> ".join(str(step) for step in (*chain, path))
+            raise InputError(f"{include.position}: the includes form a cycle: {cycle}")
+        if len(chain) > MAX_INCLUDE_DEPTH:
+            raise InputError(f"{include.position}: more than {MAX_INCLUDE_DEPTH} nested includes")
+        if path not in self._included:
+            # By identity: files that include one another along many paths must not multiply.
+            found = {id(statement): statement for statement in self._expand((*chain, path))}
+            self._included[path] = list(found.values())
+        statements = self._included[path]
+        if include.selection is None:
+            return statements
+        wanted = set(include.selection)
+        if missing := wanted - {statement.name for statement in statements}:
+            names = ", ".join(sorted(missing))
+            raise InputError(f"{include.position}: {path} has no formula named {names}")
+        return [statement for statement in statements if statement.name in wanted]
+
+    def _expand(self, chain: tuple[Path, ...]) -> Iterator[Statement]:
+        for item in parse(_file_text(chain[-1]), str(chain[-1])):
+            yield from self._include(item, chain) if isinstance(item, Include) else (item,)
+
+
+def _locate(include: Include, beside: Path) -> Path:
+    folders = [beside, *([Path(root)] if (root := os.environ.get("TPTP")) else [])]
+    for folder in folders:
+        if (folder / include.path).is_file():
+            return (folder / include.path).resolve()
+    searched = " or ".join(str(folder.resolve()) for folder in folders)
+    hint = "" if root else "; $TPTP is not set"
+    raise InputError(f"{include.position}: cannot find {include.path} in {searched}{hint}")
+
+
+def _file_text(path: Path) -> str:
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return read_text(path)

@@ -1,0 +1,169 @@
+"""Terms and formulas of untyped first-order logic.
+
+A symbol is kept in its one canonical TPTP spelling (`ann`, `'part-of'`, `"object"`, `1/2`), so two
+symbols are the same exactly when their strings and arities are.
+"""
+
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+MAX_DEPTH = 10_000
+# Everything here recurses over formulas, at a few frames a level.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 6 * MAX_DEPTH))
+
+
+class App(Struct, frozen=True, gc=False):
+    """A function or predicate applied to arguments. Equality is the predicate `=`."""
+
+    symbol: str
+    args: "tuple[Term, ...]" = ()
+
+
+class Not(Struct, frozen=True, gc=False):
+    body: "Formula"
+
+
+class Junction(Struct, frozen=True, gc=False):
+    connective: Literal["&", "|"]
+    parts: "tuple[Formula, ...]"
+
+
+class Binary(Struct, frozen=True, gc=False):
+    """The reader rewrites TPTP's other connectives (`<=`, `<~>`, `~|`, `~&`) into these."""
+
+    connective: Literal["=>", "<=>"]
+    left: "Formula"
+    right: "Formula"
+
+
+class Quantified(Struct, frozen=True, gc=False):
+    quantifier: Literal["!", "?"]
+    variables: tuple[str, ...]
+    body: "Formula"
+
+
+Term: TypeAlias = str | App  # a str is a variable
+Formula: TypeAlias = App | Not | Junction | Binary | Quantified
+
+TRUE = App("$true")
+FALSE = App("$false")
+LIST = "[]"  # the symbol under which an annotation's list is held
+
+
+class Statement(Struct, frozen=True, gc=False):
+    """One `fof` or `cnf` line. `formula` is closed: a clause's variables are quantified."""
+
+    name: str
+    role: str
+    formula: Formula
+    language: Literal["fof", "cnf"] = "fof"
+    source: Term | None = None
+
+
+def is_distinct(symbol: str) -> bool:
+    """Numerals and "distinct objects" name themselves, so two different ones are unequal."""
+    return symbol[0] in '"-0123456789'
+
+
+def forall(variables: tuple[str, ...], body: Formula) -> Formula:
+    return Quantified("!", variables, body) if variables else body
+
+
+def junction(connective: Literal["&", "|"], parts: tuple[Formula, ...]) -> Formula:
+    if not parts:
+        return TRUE if connective == "&" else FALSE
+    return parts[0] if len(parts) == 1 else Junction(connective, parts)
+
+
+def subformulas(formula: Formula) -> tuple[Formula, ...]:
+    """The immediate ones."""
+    if isinstance(formula, App):
+        return ()
+    if isinstance(formula, Junction):
+        return formula.parts
+    if isinstance(formula, Binary):
+        return (formula.left, formula.right)
+    return (formula.body,)
+
+
+def atoms(formula: Formula) -> Iterator[App]:
+    pending = [formula]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, App):
+            yield node
+        else:
+            pending += subformulas(node)[::-1]
+
+
+def symbols(formula: Formula) -> set[str]:
+    """The function and predicate symbols, without `=`, `$true` and `$false`."""
+    found = set()
+    pending: list[Term] = list(atoms(formula))
+    while pending:
+        term = pending.pop()
+        if not isinstance(term, str):
+            found.add(term.symbol)
+            pending += term.args
+    found -= {"=", TRUE.symbol, FALSE.symbol}
+    return found
+
+
+def free_variables(formula: Formula) -> tuple[str, ...]:
+    """In order of first occurrence."""
+    found: dict[str, None] = {}
+
+    def visit(node: Formula | str, bound: frozenset[str]) -> None:
+        if isinstance(node, str):
+            if node not in bound:
+                found[node] = None
+        elif isinstance(node, Quantified):
+            visit(node.body, bound.union(node.variables))
+        else:
+            for child in node.args if isinstance(node, App) else subformulas(node):
+                visit(child, bound)
+
+    visit(formula, frozenset())
+    return tuple(found)
+
+
+def _substitute_in(term: App, values: Mapping[str, Term]) -> App:
+    if not term.args:
+        return term
+    args = [
+        values.get(a, a) if isinstance(a, str) else _substitute_in(a, values) for a in term.args
+    ]
+    return App(term.symbol, tuple(args))
+
+
+def rectify(formula: Formula, values: Mapping[str, Term], fresh: Iterator[str]) -> Formula:
+    """Substitute `values` for free variables and rename every bound one from `fresh`.
+
+    Nothing is captured as long as no name from `fresh` is free in `formula` or `values`.
+    """
+    if isinstance(formula, App):
+        return _substitute_in(formula, values)
+    if isinstance(formula, Junction):
+        return Junction(
+            formula.connective, tuple([rectify(part, values, fresh) for part in formula.parts])
+        )
+    if isinstance(formula, Binary):
+        left = rectify(formula.left, values, fresh)
+        return Binary(formula.connective, left, rectify(formula.right, values, fresh))
+    if isinstance(formula, Not):
+        return Not(rectify(formula.body, values, fresh))
+    renamed = dict(zip(formula.variables, fresh, strict=False))
+    body = rectify(formula.body, {**values, **renamed}, fresh)
+    return Quantified(formula.quantifier, tuple(renamed.values()), body)
+
+
+def variable_names(prefix: str = "X") -> Iterator[str]:
+    return map((prefix + "{}").format, range(1, sys.maxsize))
+
+
+def canonical(formula: Formula) -> Formula:
+    """Closed formulas that differ only in variable names have the same canonical form."""
+    return rectify(formula, {}, variable_names())
