@@ -1,0 +1,60 @@
+"""What the two Mizar corpora share: one order of facts, with known proofs of some theorems."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from ntp_tf.corpora.problems import Corpus, CorpusProblem, TextProblem
+from ntp_tf.corpora.splits import Split, split_of
+from ntp_tf.corpora.twins import listed_twins, twins_within
+from ntp_tf.errors import InputError
+
+_FOF_LINE = re.compile(r"fof\(\s*(\w+)\s*,\s*\w+\s*,\s*(.*)\)\s*\.\s*")
+
+
+def split_fof(line: str, origin: str) -> tuple[str, str]:
+    """The name and the formula of a line as MPTP prints it."""
+    match = _FOF_LINE.fullmatch(line)
+    if not match:
+        raise InputError(f"{origin}: expected one fof(...) statement a line, not {line[:60]!r}")
+    return match[1], match[2]
+
+
+class MizarCorpus(Corpus):
+    order: Sequence[str]  # every name in library order, those without a statement too
+    formulas: Mapping[str, str]  # as TPTP text
+    proofs: Mapping[str, Sequence[str]]  # the premises of machine proofs, held-out ones too
+    theorems: Sequence[str]  # the names that are split, with or without a proof
+
+    @cached_property
+    def twins(self) -> set[str]:
+        return twins_within(self.theorem_formulas()) | listed_twins(self.name)
+
+    def may_learn_from(self, name: str) -> bool:
+        """The one rule for every job and library: no proof of a held-out theorem or its twin."""
+        return split_of(name) == "train" and name not in self.twins
+
+    def theorem_formulas(self) -> dict[str, str]:
+        return {name: self.formulas[name] for name in self.theorems if name in self.formulas}
+
+    def hard_problems(
+        self, split: Split, sample: int | None = None, variant: str = "goal"
+    ) -> list[CorpusProblem]:
+        """The theorems that had no machine proof when the corpus was made."""
+        hard = [name for name in self._hard_names() if name in self.formulas]
+        return [self.problem(name, variant) for name in self._sample(hard, split, sample)]
+
+    def human_premises(self) -> Iterator[tuple[str, Sequence[str]]]:
+        """For each theorem, what its Mizar proof depends on, where the corpus says."""
+        return iter(())
+
+    def problem_text(self, name: str, premises: Sequence[str]) -> str:
+        axioms = "".join(f"fof({p}, axiom, {self.formulas[p]}).\n" for p in premises)
+        return f"{axioms}fof({name}, conjecture, {self.formulas[name]}).\n"
+
+    def _with_premises(self, name: str, premises: Sequence[str]) -> CorpusProblem:
+        return TextProblem(name, split_of(name), self.problem_text(name, premises))
+
+    @abstractmethod
+    def _hard_names(self) -> Sequence[str]: ...
