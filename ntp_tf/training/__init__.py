@@ -1,1 +1,7 @@
-"""The TFX pipeline that trains, gates and pushes every model."""
+"""The TFX pipeline that trains, checks and publishes every model."""
+
+import os
+
+# Google's auth libraries would otherwise ask a cloud metadata server for credentials. This must be
+# set before they are imported; on a cloud machine, set it to "false".
+os.environ.setdefault("NO_GCE_CHECK", "true")

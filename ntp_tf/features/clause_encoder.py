@@ -1,0 +1,64 @@
+"""The inputs of a clause network, from text. Training and serving both go through here."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from ntp_tf.features.clause_symbols import Symbols, at_run_start, read_symbols
+from ntp_tf.features.clause_traits import traits
+from ntp_tf.layers import tree
+
+
+class ClauseEncoder(tf.Module):
+    def __init__(self, vocabulary: Sequence[str]) -> None:
+        """The first word of `vocabulary` stands for every name that it lacks."""
+        super().__init__()
+        rows = tf.lookup.KeyValueTensorInitializer(list(vocabulary), tf.range(len(vocabulary)))
+        self.table = tf.lookup.StaticHashTable(rows, default_value=0)
+
+    def __call__(self, conjecture: tf.Tensor, clause: tf.Tensor) -> dict[str, Any]:
+        conjectures, conjecture_of = tf.unique(conjecture)
+        count, clause_count = tf.size(conjectures), tf.size(clause)
+        symbols = read_symbols(tf.concat([conjectures, clause], 0))
+        in_conjecture = tf.cast(symbols.text < count, tf.int32)
+        scope = tf.gather(tf.concat([tf.range(count), conjecture_of], 0), symbols.text)
+        columns = {
+            "names": tf.gather(self.table.lookup(symbols.names), symbols.name),
+            "traits": traits(symbols, scope, in_conjecture),
+            "segments": symbols.text - count * (1 - in_conjecture),
+            **_nodes(symbols),
+        }
+        cut = tf.reduce_sum(in_conjecture)
+        return {
+            "conjectures": _formulas({k: v[:cut] for k, v in columns.items()}, count),
+            "clauses": _formulas({k: v[cut:] for k, v in columns.items()}, clause_count),
+            "conjecture_of": conjecture_of,
+        }
+
+
+def _formulas(columns: dict[str, tf.Tensor], count: tf.Tensor) -> dict[str, tf.Tensor]:
+    segments = columns["segments"]
+    lengths = tf.math.unsorted_segment_sum(tf.ones_like(segments), segments, count)
+    return {**columns, "lengths": lengths, "slots": tf.unique(columns["levels"]).y}
+
+
+def _nodes(symbols: Symbols) -> dict[str, tf.Tensor]:
+    """The parse tree as `layers.tree` takes it. Deeper terms come first, then earlier arguments."""
+    own = tf.range(tf.size(symbols.depth))
+    opens_literal, opens_clause = symbols.depth == 0, symbols.opens_clause
+    opens_text = symbols.text != tf.concat([[-1], symbols.text], 0)[:-1]
+    heads = symbols.parent
+    levels = tree.APPLY + (tree.SPAN - symbols.depth) * tree.SPAN + symbols.position
+    for opens, opens_whole, lowest in (
+        (opens_literal, opens_clause, tree.OR),
+        (opens_clause, opens_text, tree.AND),
+    ):
+        number = tf.cumsum(tf.cast(opens, tf.int32))
+        heads = tf.where(opens, at_run_start(own, opens_whole), heads)
+        levels = tf.where(opens, lowest + number - at_run_start(number, opens_whole), levels)
+    return {
+        "heads": own - heads,
+        "levels": tf.where(opens_text, tree.NO_NODE, levels),
+        "negated": tf.where(opens_literal, symbols.negative, 0),
+    }

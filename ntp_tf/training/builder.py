@@ -1,0 +1,207 @@
+"""The one TFX pipeline, for any task and any runner."""
+
+import uuid
+from pathlib import Path
+from typing import Any
+
+from tfx import v1 as tfx  # first: TFDV fails to import before it
+
+# isort: split
+import tensorflow_model_analysis as tfma
+from google.protobuf import text_format
+from ml_metadata.proto import metadata_store_pb2
+from tfx.dsl.components.base.executor_spec import ExecutorClassSpec
+from tfx.types.standard_artifacts import Model
+
+from ntp_tf.errors import InputError
+from ntp_tf.jobs.runner import with_defaults
+from ntp_tf.training import registry, trainer
+from ntp_tf.training.components import examples, gate
+from ntp_tf.training.components.pusher import AtomicPush
+from ntp_tf.training.config import Config, convert
+from ntp_tf.training.digests import code_digest, data_digest
+
+# Changing how proofs are searched for must rerun the gate, but not the training.
+PROVING = tuple(f"ntp_tf.{name}" for name in ("prover", "bench", "jobs", "api", "inference"))
+
+
+def create_pipeline(config: Config, root: Path) -> tfx.dsl.Pipeline:
+    """From examples to a blessed model in `root`/serving/TASK/VERSION."""
+    steps = _Steps(config, root)
+    steps.prepare()
+    steps.train()
+    steps.release()
+    return steps.pipeline()
+
+
+def create_arrays_pipeline(config: Config, root: Path, folder: Path) -> tfx.dsl.Pipeline:
+    """The same steps up to Transform, then the token arrays of each split, into `folder`."""
+    steps = _Steps(config, root)
+    steps.prepare()
+    dump = examples.dump_arrays(
+        **steps.transformed, config=config.only("network"), folder=str(folder)
+    )
+    steps.add("DumpArrays", dump)
+    return steps.pipeline()
+
+
+def metadata_config(config: Config, root: Path) -> metadata_store_pb2.ConnectionConfig:
+    if not config.platform.metadata:
+        path = str(root / "metadata.sqlite")
+        return tfx.orchestration.metadata.sqlite_metadata_connection_config(path)
+    try:
+        return text_format.Parse(config.platform.metadata, metadata_store_pb2.ConnectionConfig())
+    except text_format.ParseError as error:
+        raise InputError(f"platform.metadata is not a ConnectionConfig: {error}") from None
+
+
+class _Steps:
+    def __init__(self, config: Config, root: Path) -> None:
+        self.config, self.root = config, root
+        self.task = registry.task(config.task)
+        self.modules = [*registry.TASKS[config.task], trainer.__name__]
+        self.code = code_digest(self.modules, skip=PROVING)
+        self.nodes: dict[str, Any] = {}
+
+    def add(self, name: str, node: Any) -> Any:
+        self.nodes[name] = node.with_id(name)
+        return node.outputs
+
+    def prepare(self) -> None:
+        config = self.config
+        data = convert(config.data, self.task.data_type, "data")
+        digest = data_digest(data) + ("" if data.records else code_digest(self.modules))
+        gather = examples.gather_examples(config=config.only("data", "platform"), digest=digest)
+        self.examples = self.add("ExampleGen", gather)["examples"]
+        self.schema = self.add("Schema", examples.curated_schema(text=self.task.schema))["schema"]
+        statistics = tfx.components.StatisticsGen(self.examples)
+        validator = tfx.components.ExampleValidator(
+            self.add("StatisticsGen", statistics)["statistics"], self.schema
+        )
+        anomalies = self.add("ExampleValidator", validator)["anomalies"]
+        self.add("StopOnAnomalies", examples.stop_on_anomalies(anomalies=anomalies))
+        transform = tfx.components.Transform(
+            self.examples,
+            self.schema,
+            preprocessing_fn=f"{trainer.__name__}.preprocessing_fn",
+            custom_config={"config": config.only("network"), "code": self.code},
+            splits_config=tfx.proto.SplitsConfig(analyze=["train"], transform=["valid"]),
+            # Trainer applies the encoder itself, many times faster than Beam writes records.
+            materialize=False,
+            disable_statistics=True,
+            disable_analyzer_cache=True,
+        )
+        transform.add_upstream_node(self.nodes["StopOnAnomalies"])
+        graph = self.add("Transform", transform)["transform_graph"]
+        self.transformed = {"examples": self.examples, "transform_graph": graph}
+
+    def train(self) -> None:
+        config = self.config
+        resolver = tfx.dsl.Resolver(
+            strategy_class=tfx.dsl.experimental.LatestBlessedModelStrategy,
+            model=tfx.dsl.Channel(type=Model),
+            model_blessing=tfx.dsl.Channel(type=tfx.types.standard_artifacts.ModelBlessing),
+        )
+        self.incumbent = self.add("LastBlessed", resolver)["model"]
+        inputs = {
+            **self.transformed,
+            "train_args": tfx.proto.TrainArgs(splits=["train"]),
+            "eval_args": tfx.proto.EvalArgs(splits=["valid"]),
+        }
+        if config.tune.space:
+            tuner = tfx.components.Tuner(
+                **inputs,
+                tuner_fn=f"{trainer.__name__}.tuner_fn",
+                custom_config={"config": config.only("network", "train", "tune")},
+            )
+            inputs["hyperparameters"] = self.add("Tuner", tuner)["best_hyperparameters"]
+        training = tfx.components.Trainer(
+            **inputs,
+            base_model=self.incumbent if config.train.warm_start else None,
+            run_fn=f"{trainer.__name__}.run_fn",
+            custom_config={
+                "config": config.only("network", "train", "search"),
+                "weights": data_digest(config.train),
+                "checkpoints": str(self.root / "checkpoints"),
+            },
+        )
+        self.model = self.add("Trainer", training)["model"]
+
+    def release(self) -> None:
+        config = self.config
+        evaluator = tfx.components.Evaluator(
+            self.examples,
+            self.model,
+            baseline_model=self.incumbent,
+            eval_config=self._evaluation(),
+            example_splits=["valid"],
+        )
+        prover = gate.prover_gate(
+            model=self.model,
+            examples=self.examples,
+            incumbent=self.incumbent,
+            evaluated=self.add("Evaluator", evaluator)["blessing"],
+            loaded=self.add("LoadCheck", gate.load_check(model=self.model))["blessing"],
+            config=config.only("gate", "search", "evaluate"),
+            digest=code_digest([*self.modules, gate.__name__])
+            + data_digest([convert(config.gate, self.task.gate_type, "gate"), config.evaluate]),
+        )
+        blessing = self.add("ProverGate", prover)["blessing"]
+        inferrer = tfx.components.BulkInferrer(
+            self.examples,
+            self.model,
+            blessing,
+            data_spec=tfx.proto.DataSpec(example_splits=["valid"]),
+            model_spec=tfx.proto.ModelSpec(model_signature_name=["examples"]),
+        )
+        self.add("BulkInferrer", inferrer)
+        serving = config.platform.serving_root or self.root / "serving"
+        pusher = tfx.components.Pusher(
+            self.model,
+            blessing,
+            push_destination={"filesystem": {"base_directory": f"{serving}/{config.task}"}},
+            custom_executor_spec=ExecutorClassSpec(AtomicPush),
+            # Never cached: the serving folder may have changed since.
+            custom_config={"attempt": uuid.uuid4().hex},
+        )
+        self.add("Pusher", pusher)
+
+    def pipeline(self) -> tfx.dsl.Pipeline:
+        platform = self.config.platform
+        return tfx.dsl.Pipeline(
+            pipeline_name=f"ntp-{self.config.task}",
+            pipeline_root=platform.pipeline_root or str(self.root / "artifacts"),
+            components=list(self.nodes.values()),
+            enable_cache=True,
+            metadata_connection_config=metadata_config(self.config, self.root),
+            beam_pipeline_args=with_defaults(platform.beam_args),
+        )
+
+    def _evaluation(self) -> tfma.EvalConfig:
+        limits = self.config.evaluate
+        threshold = tfma.MetricThreshold(
+            value_threshold=tfma.GenericValueThreshold(lower_bound={"value": limits.floor}),
+            change_threshold=tfma.GenericChangeThreshold(
+                direction=tfma.MetricDirection.HIGHER_IS_BETTER,
+                absolute={"value": -limits.max_drop},
+            ),
+        )
+        overall = tfma.SlicingSpec()
+        metric = tfma.MetricConfig(
+            class_name=self.task.metric,
+            per_slice_thresholds=[{"slicing_specs": [overall], "threshold": threshold}],
+        )
+        return tfma.EvalConfig(
+            model_specs=[
+                tfma.ModelSpec(
+                    signature_name="examples",
+                    label_key=self.task.label,
+                    prediction_key="probability",
+                )
+            ],
+            slicing_specs=[
+                overall,
+                *(tfma.SlicingSpec(feature_keys=[s]) for s in self.task.slices),
+            ],
+            metrics_specs=[{"metrics": [metric, tfma.MetricConfig(class_name="ExampleCount")]}],
+        )

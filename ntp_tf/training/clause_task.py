@@ -1,0 +1,119 @@
+"""The clause task: is this clause used in the proof of this conjecture?"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import msgspec
+import numpy as np
+import tensorflow as tf
+import tensorflow_transform as tft
+
+from ntp_tf.features.clause_encoder import ClauseEncoder
+from ntp_tf.features.clause_symbols import EQUALS, split_names
+from ntp_tf.features.clause_traits import VARIABLE
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.models.clause_batches import PER_SYMBOL
+from ntp_tf.models.clause_towers import SYMBOLS, Towers
+from ntp_tf.models.recipe import Arrays
+from ntp_tf.training.config import Data
+from ntp_tf.training.export import STRINGS
+from ntp_tf.training.stored import Vocabularies
+from ntp_tf.training.task import Features, Task
+
+SCHEMA = """
+feature { name: "conjecture" type: BYTES presence { min_fraction: 1 } shape {} }
+feature { name: "clause" type: BYTES presence { min_fraction: 1 } shape {} }
+feature { name: "problem" type: BYTES presence { min_fraction: 1 } shape {} }
+feature { name: "label" type: INT presence { min_fraction: 1 } shape {}
+          int_domain { min: 0 max: 1 } }
+feature { name: "processed" type: INT presence { min_fraction: 1 } shape {}
+          int_domain { min: 0 max: 1 } }
+"""
+SIGHTINGS = "sightings"  # Transform's vocabulary of "PROBLEM_HASH NAME" pairs
+UNKNOWN = "<unknown>"
+ENCODE_ROWS = 8192
+TOWERS = ("clauses", "conjectures")
+
+
+class ClauseData(Data, frozen=True, kw_only=True):
+    pass
+
+
+class ClauseGate(msgspec.Struct, frozen=True):
+    pass
+
+
+class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
+    data_type = ClauseData
+    gate_type = ClauseGate
+    schema = SCHEMA
+    metric = "AUC"  # unlike accuracy, it does not depend on the share of negatives
+    slices = ("processed",)
+
+    def generate(self, data: ClauseData, out: Path, beam_args: Sequence[str]) -> None:
+        raise NotImplementedError
+
+    def preprocess(self, inputs: Features, preset: Towers) -> Features:
+        names, row = split_names(inputs["clause"])
+        problem = tf.as_string(tf.strings.to_hash_bucket_fast(inputs["problem"], 2**40))
+        named = ~tf.strings.regex_full_match(names, VARIABLE)
+        sightings = (tf.gather(problem, row) + " " + names)[named]
+        tft.vocabulary(tf.unique(sightings).y, vocab_filename=SIGHTINGS)
+        return {"label": inputs["label"]}
+
+    def vocabularies(self, transform: tft.TFTransformOutput, preset: Towers) -> Vocabularies:
+        """The names seen in several problems. Others would only be learnt by heart."""
+        sightings = transform.vocabulary_by_name(SIGHTINGS)
+        problems = Counter(line.decode(errors="replace").partition(" ")[2] for line in sightings)
+        common = sorted(problems.keys() - {UNKNOWN, EQUALS}, key=lambda n: (-problems[n], n))
+        names = [name for name in common if problems[name] >= preset.min_problems]
+        return {SYMBOLS: [UNKNOWN, *names[: preset.max_names]]}
+
+    def encoder(
+        self, transform: tft.TFTransformOutput, vocabularies: Vocabularies, preset: Towers
+    ) -> ClauseEncoder:
+        return ClauseEncoder(vocabularies[SYMBOLS])
+
+    def arrays(self, batches: Iterable[Features], encoder: Any) -> Arrays:
+        """The layout that `clause_batches` reads. Sorted by conjecture, to store each once."""
+        numbers: dict[bytes, int] = {}
+        read = defaultdict(list)
+        for batch in batches:
+            texts = batch["conjecture"].numpy()
+            read["conjecture"].append([numbers.setdefault(text, len(numbers)) for text in texts])
+            for name in ("clause", "label", "processed"):
+                read[name].append(batch[name].numpy())
+        order = np.argsort(np.concatenate(read["conjecture"]), kind="stable")
+        rows = {name: np.concatenate(parts)[order] for name, parts in read.items()}
+        conjectures = np.array(list(numbers), object)[rows["conjecture"]]
+
+        encode = tf.function(encoder.__call__, input_signature=[STRINGS, STRINGS])
+        columns = defaultdict(list, label=[rows["label"]], processed=[rows["processed"]])
+        for start in range(0, len(order), ENCODE_ROWS):
+            chunk = slice(start, start + ENCODE_ROWS)
+            encoded = encode(conjectures[chunk], rows["clause"][chunk])
+            stored = sum(map(len, columns["conjectures_lengths"]))
+            columns["conjecture_of"].append(encoded["conjecture_of"].numpy() + stored)
+            for tower in TOWERS:
+                for key in (*PER_SYMBOL, "lengths"):
+                    columns[f"{tower}_{key}"].append(encoded[tower][key].numpy())
+        arrays = {name: np.concatenate(parts) for name, parts in columns.items()}
+        return {k: v.astype(np.min_scalar_type(v.max(initial=0))) for k, v in arrays.items()}
+
+    def signatures(self, network: keras.Model, encoder: Any, preset: Towers) -> dict[str, Any]:
+        @tf.function(input_signature=[STRINGS, STRINGS])
+        def score(conjecture: tf.Tensor, clause: tf.Tensor) -> dict[str, tf.Tensor]:
+            return {"score": network(encoder(conjecture, clause))[:, 0]}
+
+        return {"serving_default": score}
+
+    def prove(
+        self, models: ModelLocation | None, gate: ClauseGate, search: Mapping[str, Any], valid: str
+    ) -> int:
+        return 0
+
+
+TASK = ClauseTask()

@@ -1,0 +1,87 @@
+"""Steps on the data: gathering examples, the curated schema, anomalies, and token arrays."""
+
+import tempfile
+from pathlib import Path
+
+import tensorflow as tf
+from tensorflow_metadata.proto.v0 import anomalies_pb2
+from tfx import v1 as tfx
+from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
+from tfx.types import artifact_utils
+from tfx.types.standard_artifacts import ExampleAnomalies, Examples, Schema, TransformGraph
+
+from ntp_tf.errors import InputError
+from ntp_tf.jobs.records import read_manifest
+from ntp_tf.training import registry
+from ntp_tf.training.config import convert, from_json
+from ntp_tf.training.stored import write_arrays
+from ntp_tf.training.trainer import Encoding
+
+SPLITS = ("train", "valid", "test")
+
+
+@tfx.dsl.components.component
+def gather_examples(
+    config: Parameter[str], digest: Parameter[str], examples: OutputArtifact[Examples]
+) -> None:
+    """Copy in the spans that the config lists, or else run the task's Beam job."""
+    settings = from_json(config)
+    task = registry.task(settings.task)
+    data = convert(settings.data, task.data_type, "data")
+    with tempfile.TemporaryDirectory() as scratch:
+        spans = data.records or (Path(scratch, "records"),)
+        if not data.records:
+            task.generate(data, spans[0], settings.platform.beam_args)
+        for span in spans:
+            if (made_for := read_manifest(str(span)).task) != settings.task:
+                raise InputError(f"{span} holds records for {made_for}, not {settings.task}")
+        filled = []
+        for split in SPLITS:
+            files = [file for span in spans for file in sorted(span.glob(f"{split}/*.tfrecord.gz"))]
+            if any(True for _ in tf.data.TFRecordDataset(list(map(str, files)), "GZIP").take(1)):
+                filled.append(split)
+                _copy(files, f"{examples.uri}/Split-{split}")
+            elif split != "test":
+                origin = ", ".join(map(str, data.records)) or "the data"
+                raise InputError(f"{origin} gave no {split} examples; add more problems")
+    examples.split_names = artifact_utils.encode_split_names(filled)
+    examples.span = len(spans)
+
+
+@tfx.dsl.components.component
+def curated_schema(text: Parameter[str], schema: OutputArtifact[Schema]) -> None:
+    tf.io.write_file(f"{schema.uri}/schema.pbtxt", text)
+
+
+@tfx.dsl.components.component
+def stop_on_anomalies(anomalies: InputArtifact[ExampleAnomalies]) -> None:
+    """ExampleValidator only records anomalies. This fails the run on them."""
+    found = []
+    for split in artifact_utils.decode_split_names(anomalies.split_names):
+        encoded = tf.io.read_file(f"{anomalies.uri}/Split-{split}/SchemaDiff.pb").numpy()
+        for feature, info in sorted(
+            anomalies_pb2.Anomalies.FromString(encoded).anomaly_info.items()
+        ):
+            found.append(f"\n  {split}, {feature}: {info.description}")
+    if found:
+        raise InputError(f"the examples do not match the schema:{''.join(found)}")
+
+
+@tfx.dsl.components.component
+def dump_arrays(
+    examples: InputArtifact[Examples],
+    transform_graph: InputArtifact[TransformGraph],
+    config: Parameter[str],
+    folder: Parameter[str],
+) -> None:
+    """Write each split as the arrays that Trainer would train on."""
+    encoding = Encoding(from_json(config), transform_graph.uri)
+    for split in artifact_utils.decode_split_names(examples.split_names):
+        arrays = encoding.arrays([f"{examples.uri}/Split-{split}/*"])
+        write_arrays(Path(folder, f"{split}.npz"), arrays, encoding.vocabularies)
+
+
+def _copy(files: list[Path], folder: str) -> None:
+    tf.io.gfile.makedirs(folder)
+    for number, file in enumerate(files):
+        tf.io.gfile.copy(str(file), f"{folder}/{number:05}.gz", overwrite=True)

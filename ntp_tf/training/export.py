@@ -1,0 +1,102 @@
+"""The SavedModel that every task exports: its signatures, `describe`, and warm-up requests."""
+
+import hashlib
+import inspect
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import msgspec
+import tensorflow as tf
+from tensorflow_serving.apis import prediction_log_pb2
+
+from ntp_tf.errors import InputError
+from ntp_tf.inference.models import DESCRIBE, MODEL_FORMAT, ModelInfo
+from ntp_tf.training import registry
+from ntp_tf.training.config import Config
+from ntp_tf.training.probe import WARM_UP
+from ntp_tf.training.stored import Vocabularies, Weights
+
+INFO = "assets.extra/info.json"  # what `describe` answers, readable without loading the model
+VOCABULARIES = "assets.extra/vocabularies.json"
+STRINGS = tf.TensorSpec([None], tf.string)
+
+
+def export(
+    config: Config,
+    network: keras.Model,
+    encoder: Any,
+    vocabularies: Vocabularies,
+    feature_spec: Mapping[str, Any],
+    samples: Sequence[bytes],
+    destination: str,
+) -> None:
+    """Write the SavedModel. `samples` are serialized examples to warm it up with."""
+    digest = hashlib.sha256(msgspec.json.encode([config.preset, vocabularies]))
+    for weight in network.get_weights():
+        digest.update(weight.tobytes())
+    info = msgspec.json.encode(
+        ModelInfo(MODEL_FORMAT, config.task, config.preset_name, digest.hexdigest(), config.search)
+    )
+
+    @tf.function(input_signature=[STRINGS])
+    def describe(request: tf.Tensor) -> dict[str, tf.Tensor]:
+        return {"info": tf.fill(tf.shape(request), info)}
+
+    signatures = registry.task(config.task).signatures(network, encoder, config.preset)
+    signatures.setdefault("examples", _from_examples(signatures["serving_default"], feature_spec))
+    signatures[DESCRIBE] = describe
+
+    # Tracking the bare variables leaves the optimiser's state and Keras's object graph behind.
+    module = tf.Module()
+    module.weights = [variable.value for variable in network.weights]
+    module.encoder = encoder
+    tf.saved_model.save(module, destination, signatures)
+
+    tf.io.write_file(f"{destination}/{INFO}", info)
+    tf.io.write_file(f"{destination}/{VOCABULARIES}", msgspec.json.encode(vocabularies))
+    inputs = dict(tf.io.parse_example(samples, feature_spec))
+    inputs |= {"examples": tf.constant(samples), "request": tf.constant([""])}
+    with tf.io.TFRecordWriter(f"{destination}/{WARM_UP}") as writer:
+        for name, function in signatures.items():
+            if all(isinstance(inputs.get(key), tf.Tensor) for key in _parameters(function)):
+                arguments = {key: inputs[key] for key in _parameters(function)}
+                writer.write(_request(config.task, name, arguments))
+
+
+def exported_weights(model: str) -> Weights:
+    """The weights of a model that `export` wrote."""
+    try:
+        vocabularies = tf.io.read_file(f"{model}/{VOCABULARIES}").numpy()
+        values = [variable.numpy() for variable in tf.saved_model.load(model).weights]
+    except (tf.errors.OpError, OSError):
+        raise InputError(f"{model} is not a model version that `ntp pipeline` wrote") from None
+    return Weights(values, msgspec.json.decode(vocabularies, type=Vocabularies), model)
+
+
+def read_weights(path: Path) -> Weights:
+    return exported_weights(str(path)) if path.is_dir() else Weights.read(path)
+
+
+def _parameters(function: Any) -> list[str]:
+    return list(inspect.signature(function.python_function).parameters)
+
+
+def _from_examples(serve: Any, feature_spec: Mapping[str, Any]) -> Any:
+    @tf.function(input_signature=[STRINGS])
+    def from_examples(examples: tf.Tensor) -> dict[str, tf.Tensor]:
+        needed = {name: feature_spec[name] for name in _parameters(serve)}
+        outputs = serve(**tf.io.parse_example(examples, needed))
+        return {**outputs, "probability": tf.sigmoid(outputs["score"])}
+
+    return from_examples
+
+
+def _request(model: str, signature: str, inputs: Mapping[str, tf.Tensor]) -> bytes:
+    log = prediction_log_pb2.PredictionLog()
+    request = log.predict_log.request
+    request.model_spec.name, request.model_spec.signature_name = model, signature
+    for name, tensor in inputs.items():
+        request.inputs[name].CopyFrom(tf.make_tensor_proto(tensor.numpy(), tensor.dtype))
+    return bytes(log.SerializeToString())

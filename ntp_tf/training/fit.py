@@ -1,0 +1,117 @@
+"""The training loop. It needs only Keras, so Trainer and a machine with JAX alone share it."""
+
+import hashlib
+import itertools
+import logging
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from ntp_tf.errors import InputError
+from ntp_tf.models.recipe import Arrays, Batch
+from ntp_tf.training import registry
+from ntp_tf.training.config import Config, Train
+from ntp_tf.training.digests import data_digest
+from ntp_tf.training.stored import Vocabularies, Weights, read_arrays
+
+Report = Callable[[int, dict[str, float]], None]  # receives the step and the metrics
+WARM_UP_SHARE = 0.05
+log = logging.getLogger(__name__)
+
+
+def build(config: Config, vocabularies: Vocabularies, start: Weights | None = None) -> keras.Model:
+    keras.utils.set_random_seed(config.train.seed)
+    sizes = {name: len(words) for name, words in vocabularies.items()}
+    network = registry.recipe(config.task).build(config.preset, sizes)
+    if start:
+        start.load_into(network, vocabularies)
+    return network
+
+
+def fit(
+    config: Config,
+    network: keras.Model,
+    train: Arrays,
+    valid: Arrays,
+    checkpoint: Path | None = None,
+    report: Report | None = None,
+) -> dict[str, float]:
+    """Train, resuming from `checkpoint` if it exists, and return the last validation metrics."""
+    recipe, settings = registry.recipe(config.task), config.train
+    recipe.compile(network, _optimizer(settings))
+    network.optimizer.build(network.trainable_variables)
+    state = [*network.trainable_variables, *network.non_trainable_variables]
+    state += network.optimizer.variables
+    if checkpoint and checkpoint.exists():
+        for variable, value in zip(state, Weights.read(checkpoint).values, strict=True):
+            variable.assign(value)
+        log.info("  resuming at step %d", network.optimizer.iterations.numpy())
+    step = int(network.optimizer.iterations.numpy())
+    stream = itertools.islice(_passes(config, train), step, None)
+    held_out = list(itertools.islice(_passes(config, valid, 1), settings.valid_batches))
+    while True:
+        metrics = {}
+        if steps := min(settings.checkpoint_every, settings.steps - step):
+            # A bounded generator, so that Keras's prefetching takes no batch from the next chunk.
+            chunk = (batch for batch in itertools.islice(stream, steps))
+            history = network.fit(chunk, steps_per_epoch=steps, shuffle=False, verbose=0).history
+            metrics = {name: float(values[-1]) for name, values in history.items()}
+            if not math.isfinite(metrics["loss"]):
+                raise InputError("training diverged; lower train.learning_rate")
+            step += steps
+            if checkpoint:
+                Weights([variable.numpy() for variable in state], {}).write(checkpoint)
+        scores = network.evaluate(
+            (batch for batch in held_out), steps=len(held_out), return_dict=True, verbose=0
+        )
+        metrics |= {f"valid_{name}": float(value) for name, value in scores.items()}
+        summary = "  ".join(f"{name} {value:.4f}" for name, value in sorted(metrics.items()))
+        log.info("  step %d/%d  %s", step, settings.steps, summary)
+        if report:
+            report(step, metrics)
+        if step == settings.steps:
+            return metrics
+
+
+def fit_saved(config: Config, arrays: Path, out: Path) -> None:
+    """Train on the arrays that `ntp pipeline arrays` wrote, and save the weights."""
+    (train, vocabularies), (valid, _) = (
+        read_arrays(arrays / f"{s}.npz") for s in ("train", "valid")
+    )
+    start = Weights.read(config.train.weights) if config.train.weights else None
+    network = build(config, vocabularies, start)
+    inputs = config.only("network", "train") + data_digest([arrays / "train.npz", config.train])
+    checkpoint = checkpoint_path(out.parent, inputs)
+    fit(config, network, train, valid, checkpoint)
+    Weights(network.get_weights(), vocabularies).write(out)
+    checkpoint.unlink(missing_ok=True)
+
+
+def checkpoint_path(folder: Path, inputs: object) -> Path:
+    """Named by all that the training depends on, so that only the same run resumes from it."""
+    return folder / f"checkpoint-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}.npz"
+
+
+def _optimizer(settings: Train) -> keras.optimizers.Optimizer:
+    warm_up = int(WARM_UP_SHARE * settings.steps) + 1
+    schedule = keras.optimizers.schedules.CosineDecay(
+        settings.learning_rate / warm_up,
+        decay_steps=max(1, settings.steps - warm_up),
+        warmup_target=settings.learning_rate,
+        warmup_steps=warm_up,
+    )
+    return keras.optimizers.AdamW(schedule, weight_decay=settings.weight_decay, global_clipnorm=1.0)
+
+
+def _passes(config: Config, arrays: Arrays, count: int | None = None) -> Iterator[Batch]:
+    recipe, preset = registry.recipe(config.task), config.preset
+    rng = np.random.default_rng(config.train.seed)
+    for _ in itertools.islice(itertools.count(), count):
+        batches = recipe.batches(preset, arrays, config.train.batch_size, rng)
+        if (first := next(batches, None)) is None:
+            raise InputError("a split has too few examples for one batch; lower train.batch_size")
+        yield first
+        yield from batches

@@ -1,0 +1,90 @@
+"""Running a pipeline on this machine, or compiling it for Kubeflow Pipelines."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+import msgspec
+from absl import logging as absl_logging
+from tfx import v1 as tfx
+from tfx.orchestration.metadata import Metadata
+
+from ntp_tf.errors import InputError
+from ntp_tf.files import staged
+from ntp_tf.training import builder
+from ntp_tf.training.components.gate import Verdict
+from ntp_tf.training.config import Config
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    pushed: str | None  # the version now served, if the model was blessed
+
+
+def run(config: Config, root: Path) -> Outcome:
+    """Run every step that is not cached. Blessed models land in `root`/serving."""
+    root = root.resolve()
+    pipeline = builder.create_pipeline(config, root)
+    with _exclusive(root):
+        tfx.orchestration.LocalDagRunner().run(pipeline)
+        with Metadata(builder.metadata_config(config, root)) as metadata:
+            pushes = metadata.store.get_artifacts_by_type("PushedModel")
+    ours = [push for push in pushes if push.uri.startswith(pipeline.pipeline_info.pipeline_root)]
+    latest = max(ours, key=lambda push: push.id).custom_properties
+    verdict = msgspec.json.decode(latest["verdict"].string_value, type=Verdict)
+    return Outcome(verdict, latest["pushed_destination"].string_value or None)
+
+
+def dump_arrays(config: Config, root: Path, folder: Path) -> None:
+    """Run the steps up to Transform, and write `folder`/SPLIT.npz for `ntp pipeline fit`."""
+    root = root.resolve()
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} is not empty; name a new folder")
+    with _exclusive(root), staged(folder.resolve()) as staging:
+        tfx.orchestration.LocalDagRunner().run(
+            builder.create_arrays_pipeline(config, root, staging)
+        )
+
+
+def compile_for_kubeflow(config: Config, root: Path, out: Path) -> None:
+    """Write the pipeline specification that Kubeflow Pipelines v2 and Vertex AI take."""
+    experimental = tfx.orchestration.experimental
+    with staged(out) as staging:
+        runner = experimental.KubeflowV2DagRunner(
+            experimental.KubeflowV2DagRunnerConfig(default_image=config.platform.image),
+            output_dir=str(staging.parent),
+            output_filename=staging.name,
+        )
+        runner.run(builder.create_pipeline(config, root.resolve()))
+
+
+@contextmanager
+def _exclusive(root: Path) -> Iterator[None]:
+    """Hold `root` against other runs, and report each step."""
+    root.mkdir(parents=True, exist_ok=True)
+    tfx_log, verbosity = absl_logging.get_absl_logger(), absl_logging.get_verbosity()
+    try:
+        with filelock.FileLock(root / "lock", timeout=0):
+            absl_logging.set_verbosity(absl_logging.INFO)
+            tfx_log.addFilter(_report_step)
+            yield
+    except filelock.Timeout:
+        raise InputError(f"another pipeline is running in {root}") from None
+    finally:
+        tfx_log.removeFilter(_report_step)
+        absl_logging.set_verbosity(verbosity)
+
+
+def _report_step(record: logging.LogRecord) -> bool:
+    """TFX has no progress callback, so pick the steps out of its log and drop the chatter."""
+    if record.msg == "Component %s is running.":
+        log.info(record.getMessage().split()[1])
+    elif str(record.msg).startswith("A cached execution"):
+        log.info("  unchanged")
+    return record.levelno >= logging.WARNING
