@@ -92,8 +92,9 @@ class Corpus(ABC):
         for split in SPLITS:
             if not self.names(split):
                 raise InputError(
-                    f"the {len(self._problem_names())} problems of {self.source} leave the {split} split "
-                    "empty; about one in ten goes to valid and one to test, so add problems"
+                    f"the {len(self._problem_names())} problems of {self.source} leave the "
+                    f"{split} split empty; about one in ten goes to each of valid and test, so "
+                    "add problems"
                 )
 
     @property

@@ -8,10 +8,10 @@ import msgspec
 
 from ntp_tf.errors import InputError
 from ntp_tf.files import read_text
-from ntp_tf.logic.printer import quote
+from ntp_tf.logic.tokens import quote, unquote
 
-_QUOTED = r"'((?:\\.|[^'\\])*)'"
-_NAME = re.compile(rf"{_QUOTED}|([^\s:,']+)")
+_QUOTED = r"'(?:\\.|[^'\\])*'"
+_NAME = re.compile(rf"{_QUOTED}|[^\s:,']+")
 _LINE = re.compile(rf"(?:{_NAME.pattern})\s*:(?:[\s,]|{_QUOTED}|[^\s:,'])*")
 
 
@@ -36,10 +36,7 @@ def read_proofs(path: Path) -> Iterator[tuple[str, list[str]]]:
         elif line and line[0] not in "#%":
             if not _LINE.fullmatch(line):
                 raise InputError(f"{path}:{number}: expected `theorem: premise premise ...`")
-            theorem, *premises = (
-                spelled(re.sub(r"\\(.)", r"\1", quoted) or bare)
-                for quoted, bare in _NAME.findall(line)
-            )
+            theorem, *premises = map(spelled, _NAME.findall(line))
             yield theorem, premises
 
 
@@ -50,4 +47,4 @@ def problem_name(path: Path) -> str:
 
 def spelled(name: str) -> str:
     """A formula's name as the reader spells it."""
-    return name if name.isdecimal() else quote(name)
+    return name if name.isdecimal() else quote(unquote(name))

@@ -1,0 +1,104 @@
+"""`ntp library`: build a library of facts and known proofs, and add to it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ntp_tf.cli.options import model_options
+from ntp_tf.inference.models import ModelLocation
+
+if TYPE_CHECKING:
+    from ntp_tf.library.library import Library
+
+_EXISTING = click.Path(exists=True, path_type=Path)
+
+
+@click.group(epilog="Example: ntp library build axioms.ax --out my-library")
+def command() -> None:
+    """Build a library of facts and known proofs, or add to one."""
+
+
+def _content_options(subcommand: Callable[..., Any]) -> Callable[..., Any]:
+    options = (
+        click.option(
+            "--proofs",
+            type=_EXISTING,
+            multiple=True,
+            help="Known proofs: lines of `theorem: premise premise`, or of `ntp prove --json`.",
+        ),
+        click.option(
+            "--goals",
+            type=_EXISTING,
+            multiple=True,
+            help="A problem, or a folder of them, that --proofs names and the library lacks.",
+        ),
+        click.option(
+            "--keep-held-out",
+            is_flag=True,
+            help="Index proofs of a Mizar corpus's valid and test theorems too.",
+        ),
+        click.option(
+            "--embed/--no-embed",
+            default=True,
+            help="Embed the facts now (the default), or when they are first ranked.",
+        ),
+        model_options,
+    )
+    for option in reversed(options):
+        subcommand = option(subcommand)
+    return subcommand
+
+
+@command.command(epilog="Example: ntp library build sets.ax lemmas.ax --proofs used.txt --out sets")
+@click.argument("sources", metavar="SOURCE...", type=_EXISTING, nargs=-1, required=True)
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="A new folder.")
+@_content_options
+def build(
+    sources: tuple[Path, ...], out: Path, embed: bool, models: ModelLocation, **contents: Any
+) -> None:
+    """Build a library from a Mizar archive or folder, or from TPTP axiom files."""
+    from ntp_tf.library import sources as reading
+    from ntp_tf.library.store import check_free, create_library
+
+    check_free(out)
+    library, skipped = reading.build(reading.Additions(sources, **contents))
+    create_library(library, out)
+    _finish(out, library, skipped, models if embed else None)
+
+
+@command.command(epilog="Example: ntp library add sets --goals problems --proofs found.jsonl")
+@click.argument("path", metavar="LIBRARY", type=click.Path(path_type=Path))
+@click.argument("sources", metavar="[SOURCE]...", type=_EXISTING, nargs=-1)
+@_content_options
+def add(
+    path: Path, sources: tuple[Path, ...], embed: bool, models: ModelLocation, **contents: Any
+) -> None:
+    """Add the facts of TPTP files, or newly found proofs, to a library."""
+    from ntp_tf.library.sources import Additions, extend
+    from ntp_tf.library.store import locked, save_contents
+
+    if not sources and not contents["proofs"] and not contents["goals"]:
+        raise click.UsageError("nothing to add: name TPTP files or --proofs")
+    with locked(path) as before:
+        library, skipped = extend(before, Additions(sources, **contents))
+        save_contents(library, path)
+    grown = len(library.entries) > len(before.entries)
+    _finish(path, library, skipped, models if embed and grown else None)
+
+
+def _finish(folder: Path, library: "Library", skipped: int, models: ModelLocation | None) -> None:
+    from dataclasses import replace
+
+    from ntp_tf.library.embeddings import Embeddings
+
+    facts, proved = len(library.usable(None)), len(library.proved)
+    click.echo(f"{folder}: {facts:,} facts, {proved:,} theorems with a known proof")
+    if skipped:
+        click.echo(
+            f"left out {skipped:,} proofs of held-out theorems; --keep-held-out indexes them",
+            err=True,
+        )
+    if models:
+        Embeddings(models.open("premises")).of_library(replace(library, folder=folder))

@@ -1,0 +1,75 @@
+"""`ntp rank`: list the premises that a goal most likely needs."""
+
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from ntp_tf.cli.options import json_option, model_options
+from ntp_tf.errors import InputError
+from ntp_tf.files import decode
+from ntp_tf.inference.models import ModelLocation
+
+
+@click.command(epilog="Example: ntp rank goal.p --library my-library --top 10")
+@click.argument("goal")
+@click.option(
+    "--library",
+    "library_folder",
+    type=click.Path(path_type=Path),
+    help="Rank this library's facts. Default: the problem's own axioms.",
+)
+@click.option("--top", type=click.IntRange(min=1), default=32, show_default=True)
+@click.option(
+    "--selector",
+    type=click.Choice(["model", "signals", "knn"]),
+    default="model",
+    show_default=True,
+    help="The network, the retrieval signals alone, or k nearest neighbours.",
+)
+@json_option
+@model_options
+def command(
+    goal: str,
+    library_folder: Path | None,
+    top: int,
+    selector: str,
+    as_json: bool,
+    models: ModelLocation,
+) -> None:
+    """List the premises that GOAL most likely needs, best first, with their scores.
+
+    GOAL is a TPTP problem, `-` for standard input, or the name of a theorem in the library.
+    """
+    from ntp_tf.library.ranker import Ranker, named_selector
+    from ntp_tf.library.store import open_library
+    from ntp_tf.logic.printer import format_formula
+    from ntp_tf.logic.problem import Problem, ProblemReader
+
+    library = open_library(library_folder) if library_folder else None
+    if goal == "-":
+        problem = ProblemReader().parse(decode(sys.stdin.buffer.read(), "stdin"), "stdin")
+    elif library and library.rows(goal) and not Path(goal).exists():
+        problem = Problem(goal, [], [library.statement(library.rows(goal)[0])])
+    else:
+        problem = ProblemReader().read(Path(goal))
+    if problem.goal is None:
+        raise InputError(f"{goal} has no conjecture to rank premises for")
+    if not library and not problem.axioms:
+        raise InputError(f"{goal} has no axioms to rank; name a library with --library")
+
+    ranker = Ranker(named_selector(selector, models.open), library)
+    if library:
+        ranking = ranker.rank_library(problem.goal, library.goal_name(problem), top)
+    else:
+        ranking = ranker.rank_axioms(problem.goal, problem.axioms)
+    premises = ranking.premises[:top]
+    width = max((len(premise.name) for premise in premises), default=0)
+    for rank, (premise, score) in enumerate(zip(premises, ranking.scores, strict=False), 1):
+        formula = format_formula(premise.formula)
+        fields = {"rank": rank, "name": premise.name, "score": round(float(score), 4)}
+        if as_json:
+            click.echo(msgspec.json.encode({**fields, "formula": formula}))
+        else:
+            click.echo(f"{rank:4} {score:7.2f}  {premise.name:{width}}  {formula}")

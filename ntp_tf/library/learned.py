@@ -1,0 +1,58 @@
+"""Premise selectors with a network: retrieval shortlists, and a SavedModel orders the shortlist."""
+
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from ntp_tf.errors import SetupError
+from ntp_tf.library.embeddings import Embeddings, Model
+from ntp_tf.library.graph import GRAPH_FORMAT, shortlist_graph
+from ntp_tf.library.index import Array, best
+from ntp_tf.library.query import Query
+from ntp_tf.library.retrieval import retrieve
+from ntp_tf.library.selectors import NearestNeighbours, Scores, refined
+from ntp_tf.logic.printer import format_formula
+
+# Signature: one row for each goal, with `conjecture` (text), `premises` (a list of embeddings)
+# and, for a reranker, the arrays of `shortlist_graph` -> `scores` (a list of logits).
+RANK = "rank"
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """A premise model's `[search]` table, as far as ranking reads it."""
+
+    selector: Literal["reranker", "towers"] = "reranker"
+    shortlist: int = 768
+    graph_format: int = GRAPH_FORMAT
+
+
+class Learned:
+    def __init__(self, model: Model) -> None:
+        try:
+            self._settings = msgspec.convert(dict(model.info.settings), Settings)
+        except msgspec.ValidationError as error:
+            raise SetupError(f"the premise model's settings are wrong: {error}") from None
+        if self._settings.graph_format != GRAPH_FORMAT:
+            raise SetupError(
+                f"the premise model reads signals of format {self._settings.graph_format}, but "
+                f"this release computes format {GRAPH_FORMAT}; train it again"
+            )
+        self._model = model
+        self.embeddings = Embeddings(model)
+
+    def score(self, query: Query) -> Scores:
+        graph: dict[str, Array] = {}
+        if self._settings.selector == "reranker":
+            retrieved = retrieve(query)
+            coarse = refined(retrieved.first_logits, retrieved.places, retrieved.logits)
+            chosen = best(retrieved.logits, self._settings.shortlist)
+            places, graph = retrieved.places[chosen], shortlist_graph(query, retrieved, chosen)
+        else:
+            # DeepMath scores every earlier fact, which would take one core most of a time limit.
+            coarse = NearestNeighbours().score(query).logits
+            places = best(coarse, self._settings.shortlist)
+        arrays = {"premises": self.embeddings.of_rows(query, query.usable[places]), **graph}
+        row = {name: array[np.newaxis] for name, array in arrays.items()}
+        outputs = self._model.predict(RANK, {"conjecture": [format_formula(query.goal)], **row})
+        return Scores(refined(coarse, places, outputs["scores"][0, : len(places)]), len(places))

@@ -1,0 +1,119 @@
+"""Goals with known proofs, posed as a prover would pose them, to learn from and to measure on."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ntp_tf.corpora.mizar import MizarCorpus
+from ntp_tf.corpora.problems import CorpusProblem
+from ntp_tf.corpora.splits import Split, name_hash, sample_of, split_of
+from ntp_tf.library.index import Array
+from ntp_tf.library.library import MACHINE_PROOF, Library
+from ntp_tf.library.query import AxiomCache, Query, library_query, problem_query
+from ntp_tf.library.sources import corpus_uses
+from ntp_tf.logic.problem import ProblemReader
+
+ALSO_CITED = 0.4  # what is left of a human proof's premise once a machine has done without it
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One way of posing one of a library's theorems."""
+
+    name: str
+    row: int
+    needed: Mapping[int, float]  # how surely each row of the library is
+    problem: CorpusProblem | None = None  # rank its axioms and not the library's facts
+    proofs: Literal["all", "earlier", "none"] = "all"  # which of the others' are known
+    ordered: bool = True  # otherwise the goal's place is unknown, and any axioms are shuffled
+
+    @property
+    def machine_proved(self) -> bool:
+        return MACHINE_PROOF in self.needed.values()
+
+
+def plain_lessons(
+    library: Library, corpus: MizarCorpus | None, split: Split, sample: int | None = None
+) -> list[Lesson]:
+    """A split's proved theorems, against the library. Held-out proofs come from `corpus`."""
+    uses = library.uses
+    if corpus and split != "train":
+        held_out = corpus_uses(library, corpus, lambda name: split_of(name) == split)
+        uses = library.with_uses(held_out).uses
+    excluded = _held_out(library) if split == "train" else np.zeros(len(library.entries), bool)
+    needed: dict[str, dict[int, dict[int, float]]] = {}
+    for theorem, premise, strength in uses.tolist():
+        if not excluded[row := int(theorem)]:
+            namesakes = needed.setdefault(library.entries[row].name, {})
+            namesakes.setdefault(row, {})[int(premise)] = strength
+    names = sample_of(needed, split, sample)
+    return [Lesson(name, row, premises) for name in names for row, premises in needed[name].items()]
+
+
+def variations(lesson: Lesson, corpus: MizarCorpus | None) -> Iterator[Lesson]:
+    """The forms to train on: users come with and without proofs, an order and a library."""
+    first, second = np.random.default_rng(name_hash(lesson.name)).random(2)
+    if corpus is None or "bushy" not in corpus.variants:
+        yield replace(lesson, proofs="earlier" if first < 0.08 else "all", ordered=first < 0.85)
+        if second < 0.35:
+            yield replace(lesson, proofs="none", ordered=second < 0.2)
+        return
+    chainy, bushy = (corpus.problem(lesson.name, variant) for variant in ("chainy", "bushy"))
+    yield replace(lesson, problem=chainy if first < 0.6 else None, ordered=first > 0.2)
+    yield replace(lesson, problem=chainy, proofs="none")
+    if second < 0.3:
+        yield replace(lesson, problem=chainy, proofs="none", ordered=False)
+    if lesson.machine_proved:
+        # The human proof cites every axiom of a bushy problem, so it tells nothing there.
+        needed = {row: s for row, s in lesson.needed.items() if s == MACHINE_PROOF}
+        lesson = replace(lesson, needed=needed)
+        yield replace(lesson, problem=bushy, proofs="none", ordered=first < 0.7)
+        if second > 0.5:
+            yield replace(lesson, problem=bushy, ordered=second < 0.9)
+
+
+def _held_out(library: Library) -> Array:
+    """The rows whose proofs no training goal may see, in any library."""
+    names = [library.entries[row].name for row in library.proved]
+    return library.twins_of([*library.held_out, *(n for n in names if split_of(n) != "train")])
+
+
+class Teacher:
+    """Poses lessons leave-one-out: a goal sees neither its own proof nor that of a twin."""
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self._held_out = _held_out(library)
+        self._reader = ProblemReader()
+        self._axioms = AxiomCache()
+
+    def pose(self, lesson: Lesson) -> tuple[Query, Array]:
+        """The query, and how surely each row of its index is needed."""
+        library, name = self.library, lesson.name
+        itself = library.digests == library.digests[lesson.row]
+        hidden = itself | self._held_out | (lesson.proofs == "none")
+        if lesson.proofs == "earlier":
+            hidden |= library.positions > library.positions[lesson.row]
+        goal = library.statement(lesson.row).formula
+        if lesson.problem is None:
+            query, digests = library_query(library, goal, name, hidden), library.digests
+            if library.position(name) is None:
+                query = query.without_rows(itself)
+            if not lesson.ordered:
+                query = query.without_order()
+        else:
+            axioms = self._axioms.prepared(lesson.problem.read(self._reader).axioms)
+            if not lesson.ordered:
+                shuffled = np.random.default_rng(name_hash(name)).permutation(len(axioms))
+                axioms = [axioms[place] for place in shuffled]
+            known = None if lesson.proofs == "none" else library
+            query = problem_query(goal, axioms, known, name if lesson.ordered else None, hidden)
+            digests = np.array([axiom.digest for axiom in axioms], np.uint64)
+        # By content: a restatement of a needed fact serves as well.
+        labels = np.zeros(len(digests), np.float32)
+        for premise, strength in sorted(lesson.needed.items(), key=lambda item: item[1]):
+            weight = 1 if strength == MACHINE_PROOF or not lesson.machine_proved else ALSO_CITED
+            labels[digests == library.digests[premise]] = strength * weight
+        return query, labels

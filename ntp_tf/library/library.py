@@ -1,0 +1,171 @@
+"""A library in memory: facts, what retrieval needs of them, and known proofs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_array
+
+from ntp_tf.corpora.twins import formula_digest
+from ntp_tf.errors import InputError
+from ntp_tf.library.features import extract
+from ntp_tf.library.index import Array, FeatureIndex
+from ntp_tf.logic.printer import format_formula
+from ntp_tf.logic.problem import Problem
+from ntp_tf.logic.reader import CONJECTURE_ROLES, parse_formula
+from ntp_tf.logic.syntax import Statement
+
+NEVER = np.iinfo(np.int32).max  # the position of a goal that is kept only for its proof
+MACHINE_PROOF, HUMAN_PROOF = 1.0, 0.25  # how surely a proof's premise is needed
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    """A statement as it is stored. Parsing waits until a prover asks for it."""
+
+    name: str
+    role: str
+    language: Literal["fof", "cnf"]
+    formula: str
+
+
+class Use(NamedTuple):
+    """That the theorem in one row was proved with the fact in another."""
+
+    theorem: int
+    premise: int
+    strength: float = MACHINE_PROOF
+
+
+@dataclass(frozen=True)
+class Library:
+    """Rows are only ever appended, so whatever is cached by row stays valid."""
+
+    entries: Sequence[Entry]
+    index: FeatureIndex
+    digests: Array
+    positions: Array  # of each row in `order`; added facts come after all of it
+    uses: Array  # one `Use` a line
+    order: Sequence[str]  # a Mizar corpus's names, those without a statement too
+    held_out: Sequence[str]  # the theorems whose proofs would spoil a benchmark
+    folder: Path | None = None
+
+    @classmethod
+    def empty(cls, order: Sequence[str] = (), held_out: Sequence[str] = ()) -> "Library":
+        digests, positions, uses = np.zeros(0, np.uint64), np.zeros(0, np.int32), np.zeros((0, 3))
+        return cls([], FeatureIndex.of([]), digests, positions, uses, order, held_out)
+
+    def statement(self, row: int) -> Statement:
+        if row not in self._parsed:
+            entry = self.entries[row]
+            formula = parse_formula(entry.formula, entry.name)
+            self._parsed[row] = Statement(entry.name, entry.role, formula, entry.language)
+        return self._parsed[row]
+
+    def position(self, name: str | None) -> int | None:
+        """Where a goal stands in the Mizar order, if it has a place there."""
+        return None if name is None else self._places.get(name)
+
+    def goal_name(self, problem: Problem) -> str | None:
+        """The name that places a problem in the order: of several conjectures, the earliest."""
+        placed = (goal.name for goal in problem.conjectures if goal.name in self._places)
+        return min(placed, key=self._places.__getitem__, default=None)
+
+    def usable(self, goal_name: str | None) -> Array:
+        """The rows of the facts that a goal may use."""
+        position = self.position(goal_name)
+        return np.flatnonzero(self.positions < (NEVER if position is None else position))
+
+    def facts_named(self, name: str, goal_name: str | None = None) -> list[Statement]:
+        """The facts called `name` that the goal may use: none if they come too late for it."""
+        position = self.position(goal_name)
+        limit = NEVER if position is None else position
+        return [self.statement(row) for row in self.rows(name) if self.positions[row] < limit]
+
+    def rows(self, name: str) -> list[int]:
+        return self._rows.get(name, [])
+
+    def twins_of(self, names: Iterable[str]) -> Array:
+        """Whether each row states what one of `names` does."""
+        rows = [row for name in names for row in self.rows(name)]
+        return np.isin(self.digests, self.digests[rows])
+
+    @cached_property
+    def first_copy(self) -> Array:
+        """For each row, the earliest that states the same. Libraries restate many lemmas."""
+        by_position = np.argsort(self.positions, kind="stable").astype(np.int32)
+        digests, first = np.unique(self.digests[by_position], return_index=True)
+        return by_position[first[np.searchsorted(digests, self.digests)]]
+
+    @cached_property
+    def proved(self) -> Array:
+        """The rows of the theorems with a known proof."""
+        return np.unique(self.uses[:, 0]).astype(np.int32)
+
+    @cached_property
+    def premises(self) -> csr_array:
+        """For each of `proved`, how surely each row is needed. First copies stand for the rest."""
+        used = self.first_copy[self.uses[:, 1].astype(np.int32)]
+        places = (np.searchsorted(self.proved, self.uses[:, 0]).astype(np.int32), used)
+        shape = (len(self.proved), len(self.entries))
+        return csr_array((self.uses[:, 2].astype(np.float32), places), shape).minimum(MACHINE_PROOF)
+
+    def with_statements(self, statements: Iterable[Statement]) -> "Library":
+        """Append facts, and conjectures as goals that proofs may name. Repeats are skipped."""
+        entries: list[Entry] = []
+        features, digests, positions = [], [], []
+        seen = set(zip((entry.name for entry in self.entries), self.digests.tolist(), strict=True))
+        facts = set(self._fact_keys())
+        ordered = {name for name, _ in facts if name in self._places}
+        for statement in statements:
+            name, is_goal = statement.name, statement.role in CONJECTURE_ROLES
+            key = (name, formula_digest(statement.formula))
+            if key in (seen if is_goal else facts):
+                continue
+            if name in ordered:
+                raise InputError(f"the library's {name} is another formula; rename the new one")
+            seen.add(key)
+            if not is_goal:
+                facts.add(key)
+            text = format_formula(statement.formula)
+            after_all = len(self.order) + len(self.entries) + len(entries)
+            entries.append(Entry(name, statement.role, statement.language, text))
+            features.append(extract(statement.formula))
+            digests.append(key[1])
+            positions.append(NEVER if is_goal else self._places.get(name, after_all))
+        return replace(
+            self,
+            entries=[*self.entries, *entries],
+            index=self.index.extended(features),
+            digests=np.concatenate([self.digests, np.array(digests, np.uint64)]),
+            positions=np.concatenate([self.positions, np.array(positions, np.int32)]),
+        )
+
+    def with_uses(self, uses: Iterable[Use]) -> "Library":
+        """Merge proofs in. A theorem with several has the premises of all of them."""
+        merged = np.concatenate([self.uses, np.array(list(uses)).reshape(-1, 3)])
+        merged = merged[merged[:, 0] != merged[:, 1]]
+        merged = merged[np.argsort(-merged[:, 2], kind="stable")]
+        _, strongest = np.unique(merged[:, 0] * len(self.entries) + merged[:, 1], return_index=True)
+        return replace(self, uses=merged[strongest])
+
+    def _fact_keys(self) -> Iterable[tuple[str, int]]:
+        return ((self.entries[row].name, int(self.digests[row])) for row in self.usable(None))
+
+    @cached_property
+    def _parsed(self) -> dict[int, Statement]:
+        return {}
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.order)}
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, entry in enumerate(self.entries):
+            rows.setdefault(entry.name, []).append(row)
+        return rows

@@ -1,0 +1,169 @@
+"""One goal with the facts to rank for it, whether they are a library's or a problem's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ntp_tf.corpora.twins import formula_digest
+from ntp_tf.library.features import Features, extract
+from ntp_tf.library.index import Array, FeatureIndex, Overlap, locate
+from ntp_tf.library.library import Library
+from ntp_tf.logic.printer import format_formula
+from ntp_tf.logic.syntax import Formula, Statement
+
+CACHED_AXIOMS = 100_000
+
+
+class Order(Enum):
+    """What the distance between a goal and a fact is measured in."""
+
+    UNKNOWN = "unknown"
+    LISTED = "listed"  # a problem's list of axioms, back from its end
+    EXACT = "exact"  # a Mizar order that has the goal's name
+
+
+@dataclass(frozen=True)
+class Precedents:
+    """The library's proved theorems, each as it relates to the goal."""
+
+    visible: Array  # 1, or 0 for a proof that training hides
+    similarity: Array
+    analogy: Array
+    rare_symbols: Array
+    distance: Array | None  # how far before the goal; negative after it
+    premises: csr_array  # theorems by facts
+    own_row: Array  # the theorem as a fact, or -1
+
+
+@dataclass(frozen=True)
+class Query:
+    goal: Formula
+    index: FeatureIndex
+    overlap: Overlap
+    usable: Array  # the rows of `index` to rank
+    order: Order
+    distance: Array  # of each row, before the goal
+    precedents: Precedents | None
+    source: "Library | Sequence[Axiom]"
+
+    def texts(self, rows: Array) -> list[str]:
+        facts = self.source.entries if isinstance(self.source, Library) else self.source
+        return [facts[row].formula for row in rows.tolist()]
+
+    def without_order(self) -> "Query":
+        precedents = self.precedents and replace(self.precedents, distance=None)
+        return replace(self, order=Order.UNKNOWN, precedents=precedents)
+
+    def without_rows(self, dropped: Array) -> "Query":
+        return replace(self, usable=self.usable[~dropped[self.usable]])
+
+
+class Axiom(NamedTuple):
+    """What ranking needs of one of a problem's axioms."""
+
+    features: Features
+    formula: str
+    digest: int
+
+
+class AxiomCache:
+    """Prepares each axiom once, however many problems include or repeat it."""
+
+    def __init__(self) -> None:
+        self._axioms: dict[Formula, Axiom] = {}
+
+    def prepared(self, statements: Sequence[Statement]) -> list[Axiom]:
+        if len(self._axioms) > CACHED_AXIOMS + len(statements):
+            self._axioms.clear()
+        return [self._axioms.get(s.formula) or self._prepare(s.formula) for s in statements]
+
+    def _prepare(self, formula: Formula) -> Axiom:
+        axiom = Axiom(extract(formula), format_formula(formula), formula_digest(formula))
+        self._axioms[formula] = axiom
+        return axiom
+
+
+def library_query(
+    library: Library, goal: Formula, name: str | None = None, hidden: Array | None = None
+) -> Query:
+    """Rank a library's facts. `hidden` marks the rows whose proofs are to stay unknown."""
+    overlap = library.index.overlap(extract(goal))
+    position = library.position(name)
+    order = Order.UNKNOWN if position is None else Order.EXACT
+    precedents = _precedents(library, overlap, position, hidden)
+    distance, usable = _distance(library, position), library.usable(name)
+    # A fact stated twice is ranked once, and is as near as its latest restatement.
+    first = library.first_copy[usable]
+    copies = usable[first != usable]
+    np.minimum.at(distance, library.first_copy[copies], distance[copies])
+    usable = usable[first == usable]
+    return Query(goal, library.index, overlap, usable, order, distance, precedents, library)
+
+
+def problem_query(
+    goal: Formula,
+    axioms: Sequence[Axiom],
+    library: Library | None = None,
+    name: str | None = None,
+    hidden: Array | None = None,
+) -> Query:
+    """Rank a problem's axioms, with what a library knows of those that it has too."""
+    features, count = extract(goal), len(axioms)
+    index = FeatureIndex.of([axiom.features for axiom in axioms])
+    listed = np.arange(count, 0, -1, dtype=np.float32)
+    overlap = index.overlap(features)
+    query = Query(goal, index, overlap, np.arange(count), Order.LISTED, listed, None, axioms)
+    if library is None:
+        return query
+
+    digests = np.array([axiom.digest for axiom in axioms], np.uint64)
+    by_digest = np.argsort(digests, kind="stable")
+    places, matched = locate(digests[by_digest], library.digests)
+    if not matched.any():
+        return query
+    axiom_of = np.where(matched, by_digest[places], -1)
+    rows = np.flatnonzero(matched)
+    position = library.position(name)
+    if position is not None:
+        distance = np.ones(count, np.float32)
+        before = rows[library.positions[rows] < position]
+        distance[axiom_of[before]] = _distance(library, position)[before]
+        query = replace(query, order=Order.EXACT, distance=distance)
+    if precedents := _precedents(library, library.index.overlap(features), position, hidden):
+        renumbering = csr_array(
+            (np.ones(len(rows), np.float32), (rows, axiom_of[rows])), (len(matched), count)
+        )
+        premises, own_row = precedents.premises @ renumbering, axiom_of[precedents.own_row]
+        if premises.nnz:
+            query = replace(
+                query, precedents=replace(precedents, premises=premises, own_row=own_row)
+            )
+    return query
+
+
+def _distance(library: Library, position: int | None) -> Array:
+    return ((position or 0) - library.positions).astype(np.float32)
+
+
+def _precedents(
+    library: Library, overlap: Overlap, position: int | None, hidden: Array | None
+) -> Precedents | None:
+    proved = library.proved
+    visible = np.ones(len(proved), np.float32)
+    if hidden is not None:
+        visible[hidden[proved]] = 0
+    if not visible.any():
+        return None
+    return Precedents(
+        visible,
+        overlap.similarity[proved] * visible,
+        overlap.analogy[proved] * visible,
+        overlap.rare_symbols[proved] * visible,
+        None if position is None else _distance(library, position)[proved],
+        library.premises,
+        library.first_copy[proved],
+    )

@@ -1,0 +1,138 @@
+"""Filling a library from a Mizar corpus, from TPTP files and from lists of proofs."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from ntp_tf.corpora.archives import as_folder, is_archive
+from ntp_tf.corpora.corpus import open_mizar
+from ntp_tf.corpora.mizar import MizarCorpus
+from ntp_tf.corpora.proofs import problem_name, read_proofs
+from ntp_tf.corpora.tptp import SUFFIXES
+from ntp_tf.corpora.twins import formula_digest
+from ntp_tf.errors import InputError
+from ntp_tf.library.library import HUMAN_PROOF, MACHINE_PROOF, NEVER, Library, Use
+from ntp_tf.logic.problem import Problem, ProblemReader, conjunction
+from ntp_tf.logic.reader import parse_formula
+from ntp_tf.logic.syntax import TRUE, Statement
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Additions:
+    facts: Sequence[Path] = ()  # TPTP files, or folders of them
+    goals: Sequence[Path] = ()  # solved problems; their own axioms may be hypotheses, not facts
+    proofs: Sequence[Path] = ()
+    keep_held_out: bool = False
+
+
+def build(additions: Additions) -> tuple[Library, int]:
+    """A new library, and how many held-out proofs were left out. One source may be a corpus."""
+    corpora = {path: corpus for path in additions.facts if (corpus := open_mizar(path))}
+    if len(corpora) > 1:
+        raise InputError("a library takes one Mizar corpus: their names clash")
+    base = from_corpus(*corpora.values()) if corpora else Library.empty()
+    files = [path for path in additions.facts if path not in corpora]
+    rest = Additions(files, additions.goals, additions.proofs, additions.keep_held_out)
+    library, skipped = extend(base, rest)
+    if not len(library.usable(None)):
+        raise InputError(f"no facts in {', '.join(map(str, additions.facts))}")
+    return library, skipped
+
+
+def from_corpus(corpus: MizarCorpus) -> Library:
+    """Every statement, and the proofs of the training split alone."""
+    held_out = [name for name in corpus.theorems if not corpus.may_learn_from(name)]
+    names = [name for name in corpus.order if name in corpus.formulas]
+    if unordered := corpus.formulas.keys() - set(names):
+        raise InputError(f"{corpus.source}: the library order lacks {min(unordered)}")
+    library = Library.empty(corpus.order, held_out).with_statements(
+        Statement(name, "axiom", parse_formula(corpus.formulas[name], name))
+        for name in _progress(names)
+    )
+    return library.with_uses(corpus_uses(library, corpus, corpus.may_learn_from))
+
+
+def corpus_uses(
+    library: Library, corpus: MizarCorpus, wanted: Callable[[str], bool]
+) -> Iterator[Use]:
+    """The corpus's machine and human proofs of the `wanted` theorems."""
+    known = ((MACHINE_PROOF, corpus.proofs.items()), (HUMAN_PROOF, corpus.human_premises()))
+    for strength, proofs in known:
+        for theorem, premises in proofs:
+            if wanted(theorem) and (proved := library.rows(theorem)):
+                rows = (row for premise in premises for row in library.rows(premise))
+                stating = (row for row in rows if library.entries[row].formula != TRUE.symbol)
+                yield from (Use(proved[0], row, strength) for row in stating)
+
+
+def extend(library: Library, additions: Additions) -> tuple[Library, int]:
+    """The library with `additions`, and how many held-out proofs were left out."""
+    reader = ProblemReader()
+    sources = {path: reader.read(path) for path in _files(additions.facts, (".ax", *SUFFIXES))}
+    solved = {path: reader.read(path) for path in _files(additions.goals, SUFFIXES)}
+    goals: dict[str, list[tuple[Statement, Problem]]] = {}
+    for path, problem in (sources | solved).items():
+        if problem.conjectures:
+            # Named after its file, since goals often share a name.
+            goal = Statement(problem_name(path), "conjecture", conjunction(problem.conjectures))
+            for alias in {goal.name, problem.conjectures[0].name}:
+                goals.setdefault(alias, []).append((goal, problem))
+    facts = [a for p in sources.values() for a in p.axioms if a.role != "negated_conjecture"]
+    if statements := [*facts, *(goal for named in goals.values() for goal, _ in named)]:
+        library = library.with_statements(_progress(statements))
+
+    held_out = library.twins_of(() if additions.keep_held_out else library.held_out)
+    uses: list[Use] = []
+    skipped = 0
+    for path in additions.proofs:
+        for theorem, premises in read_proofs(path):
+            found = _uses(library, theorem, premises, goals.get(theorem, []), path)
+            if any(held_out[use.theorem] for use in found):
+                skipped += 1
+            else:
+                uses += found
+    return library.with_uses(uses), skipped
+
+
+def _uses(
+    library: Library,
+    theorem: str,
+    premises: Sequence[str],
+    goals: Sequence[tuple[Statement, Problem]],
+    path: Path,
+) -> list[Use]:
+    rows, local = library.rows(theorem), {theorem}
+    if goals:
+        digests = {formula_digest(goal.formula) for goal, _ in goals}
+        rows = [row for goal, _ in goals for row in library.rows(goal.name)]
+        rows = [row for row in rows if int(library.digests[row]) in digests]
+        local |= {s.name for _, problem in goals for s in (*problem.axioms, *problem.conjectures)}
+    if not rows:
+        raise InputError(f"{path}: the library has no theorem {theorem}; pass it with --goals")
+    if len(set(library.digests[rows])) > 1:
+        raise InputError(f"{path}: several theorems are called {theorem}; use its file's stem")
+    uses = []
+    for premise in premises:
+        used = [row for row in library.rows(premise) if library.positions[row] != NEVER]
+        if not used and premise not in local:
+            raise InputError(f"{path}: {theorem} uses {premise}, which the library lacks")
+        uses += [Use(rows[0], row) for row in used]
+    return uses
+
+
+def _files(paths: Sequence[Path], suffixes: tuple[str, ...]) -> Iterator[Path]:
+    for path in paths:
+        if path.is_dir() or is_archive(path):
+            found = sorted(as_folder(path).rglob("[!.]*"))
+            yield from (file for file in found if file.suffix.lower() in suffixes)
+        else:
+            yield path
+
+
+def _progress(items: Sequence[Item]) -> Iterable[Item]:
+    return tqdm(items, desc="indexing", unit=" facts", delay=1, disable=None)
