@@ -75,9 +75,9 @@ class WriteRecords(beam.PTransform):
             records
             | "Shard" >> beam.MapTuple(lambda split, r: (f"{split}/{_hash(r)[0] % _SHARDS}", r))
             | "Gather" >> beam.GroupByKey()
-            | "Write" >> beam.FlatMapTuple(_write_shard, self._folder)
+            | "Write" >> beam.FlatMap(_write_shard, self._folder)
             | "Count" >> beam.GroupByKey()
-            | "Finish" >> beam.MapTuple(_write_manifest, self._folder, self._task, self._settings)
+            | "Finish" >> beam.Map(_write_manifest, self._folder, self._task, self._settings)
         )
 
 
@@ -86,8 +86,9 @@ def _hash(record: bytes) -> bytes:
 
 
 def _write_shard(
-    key: str, records: Iterable[bytes], folder: str
+    group: tuple[str, Iterable[bytes]], folder: str
 ) -> Iterator[tuple[str, tuple[str, int]]]:
+    key, records = group
     split, shard = key.split("/")
     shuffled = sorted(records, key=_hash)
     with FileSystems.create(FileSystems.join(folder, split, f"part-{shard}.tfrecord.gz")) as file:
@@ -97,8 +98,9 @@ def _write_shard(
 
 
 def _write_manifest(
-    name: str, shards: Iterable[tuple[str, int]], folder: str, task: str, settings: dict[str, Any]
+    group: tuple[str, Iterable[tuple[str, int]]], folder: str, task: str, settings: dict[str, Any]
 ) -> None:
+    name, shards = group
     counts: dict[str, int] = {}
     for split, count in sorted(shards):
         counts[split] = counts.get(split, 0) + count

@@ -1,8 +1,8 @@
 """A problem: its statements, gathered from a file and the files that it includes."""
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from ntp_tf.files import read_text
 from ntp_tf.logic.reader import CONJECTURE_ROLES, Include, parse
 from ntp_tf.logic.syntax import Formula, Not, Statement, junction
 
+SUFFIXES = (".p", ".tptp", ".fof", ".cnf")
 MAX_INCLUDE_DEPTH = 100
 MAX_FILE_BYTES = 1 << 30
 
@@ -22,21 +23,28 @@ class Problem:
     name: str
     axioms: Sequence[Statement]
     conjectures: Sequence[Statement]
+    included: Sequence[Statement] = ()  # those of the statements that other problems may share
 
     @classmethod
-    def of(cls, name: str, statements: Iterable[Statement]) -> "Problem":
+    def of(
+        cls, name: str, statements: Iterable[Statement], included: Sequence[Statement] = ()
+    ) -> "Problem":
         axioms: list[Statement] = []
         conjectures: list[Statement] = []
         for statement in statements:
             (conjectures if statement.role in CONJECTURE_ROLES else axioms).append(statement)
-        return cls(name, axioms, conjectures)
+        return cls(name, axioms, conjectures, included)
+
+    @property
+    def negated_conjectures(self) -> list[Statement]:
+        return [axiom for axiom in self.axioms if axiom.role == "negated_conjecture"]
 
     @property
     def goal(self) -> Formula | None:
         """What is to be shown: the conjectures, or else that the negated ones cannot hold."""
         if self.conjectures:
             return conjunction(self.conjectures)
-        negated = [axiom for axiom in self.axioms if axiom.role == "negated_conjecture"]
+        negated = self.negated_conjectures
         return Not(conjunction(negated)) if negated else None
 
 
@@ -44,35 +52,56 @@ def conjunction(statements: Sequence[Statement]) -> Formula:
     return junction("&", tuple(statement.formula for statement in statements))
 
 
+def problem_files(folder: Path) -> list[Path]:
+    """The problems anywhere under `folder`, relative to it. Hidden files are passed over."""
+    found = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    files = [
+        path
+        for path in found
+        if path.suffix.lower() in SUFFIXES and not any(part[0] == "." for part in path.parts)
+    ]
+    if not files:
+        raise InputError(f"{folder} holds no TPTP problem: no file ends in {', '.join(SUFFIXES)}")
+    return files
+
+
 class ProblemReader:
     """Reads problems, parsing each include file once however many of them share it."""
 
     def __init__(self) -> None:
         self._included: dict[Path, list[Statement]] = {}
-        self.include_seconds = 0.0  # CPU time spent on include files so far
+        self._tick: Callable[[], None] = lambda: None
+        self._shared: Callable[[], AbstractContextManager[None]] = nullcontext
 
-    def read(self, path: Path, tick: Callable[[], None] = lambda: None) -> Problem:
-        """`tick` is called after each of the file's own statements; it may raise to stop."""
-        return self.parse(_file_text(path), path.stem, path, tick)
+    @contextmanager
+    def timed(
+        self, tick: Callable[[], None], shared: Callable[[], AbstractContextManager[None]]
+    ) -> Iterator[None]:
+        """Call `tick`, which may raise, after each statement, and read includes in `shared`."""
+        before = self._tick, self._shared
+        self._tick, self._shared = tick, shared
+        try:
+            yield
+        finally:
+            self._tick, self._shared = before
 
-    def parse(
-        self,
-        text: str,
-        name: str,
-        path: Path | None = None,
-        tick: Callable[[], None] = lambda: None,
-    ) -> Problem:
+    def read(self, path: Path) -> Problem:
+        return self.parse(_file_text(path), path.stem, path)
+
+    def parse(self, text: str, name: str, path: Path | None = None) -> Problem:
         """Includes are looked for beside `path`, or in the working folder, then under `$TPTP`."""
         statements: list[Statement] = []
+        included: list[Statement] = []
         for item in parse(text, str(path or name)):
             if isinstance(item, Include):
-                started = time.process_time()
-                statements += self._include(item, (path or Path(name),))
-                self.include_seconds += time.process_time() - started
+                with self._shared():
+                    found = self._include(item, (path or Path(name),))
+                statements += found
+                included += found
             else:
                 statements.append(item)
-            tick()
-        return Problem.of(name, statements)
+            self._tick()
+        return Problem.of(name, statements, included)
 
     def _include(self, include: Include, chain: tuple[Path, ...]) -> list[Statement]:
         path = _locate(include, chain[-1].parent)

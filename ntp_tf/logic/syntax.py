@@ -5,10 +5,10 @@ symbols are the same exactly when their strings and arities are.
 """
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 MAX_DEPTH = 10_000
 # Everything here recurses over formulas, at a few frames a level.
@@ -76,6 +76,15 @@ def junction(connective: Literal["&", "|"], parts: tuple[Formula, ...]) -> Formu
     if not parts:
         return TRUE if connective == "&" else FALSE
     return parts[0] if len(parts) == 1 else Junction(connective, parts)
+
+
+def is_clause(formula: Formula) -> bool:
+    """Whether a closed formula can be written in TPTP's `cnf`."""
+    if isinstance(formula, Quantified) and formula.quantifier == "!":
+        formula = formula.body
+    is_disjunction = isinstance(formula, Junction) and formula.connective == "|"
+    literals = subformulas(formula) if is_disjunction else (formula,)
+    return all(isinstance(one.body if isinstance(one, Not) else one, App) for one in literals)
 
 
 def subformulas(formula: Formula) -> tuple[Formula, ...]:
@@ -158,6 +167,21 @@ def rectify(formula: Formula, values: Mapping[str, Term], fresh: Iterator[str]) 
     renamed = dict(zip(formula.variables, fresh, strict=False))
     body = rectify(formula.body, {**values, **renamed}, fresh)
     return Quantified(formula.quantifier, tuple(renamed.values()), body)
+
+
+def rename_symbols(formula: Formula, rename: Callable[[str], str]) -> Formula:
+    def renamed(term: App) -> App:
+        args = [arg if isinstance(arg, str) else renamed(arg) for arg in term.args]
+        return App(rename(term.symbol), tuple(args))
+
+    if isinstance(formula, App):
+        return renamed(formula)
+    parts = [rename_symbols(part, rename) for part in subformulas(formula)]
+    if isinstance(formula, Junction):
+        return Junction(formula.connective, tuple(parts))
+    if isinstance(formula, Binary):
+        return Binary(formula.connective, *parts)
+    return structs.replace(formula, body=parts[0])
 
 
 def variable_names(prefix: str = "X") -> Iterator[str]:

@@ -1,0 +1,113 @@
+"""The public functions. A problem is a path, or TPTP text in a `str`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from ntp_tf.errors import InputError
+from ntp_tf.files import read_text
+from ntp_tf.inference.guide import ModelGuide
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.logic.problem import Problem, ProblemReader
+from ntp_tf.logic.reader import parse
+from ntp_tf.logic.syntax import Statement
+from ntp_tf.logic.szs import Status
+from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.eprover import DEFAULT_MEMORY_MB, EProver
+from ntp_tf.prover.prover import DEFAULT_SECONDS, Prover
+from ntp_tf.prover.result import Result
+from ntp_tf.prover.settings import Mode
+
+if TYPE_CHECKING:
+    from ntp_tf.logic.checker import Report
+
+__all__ = ["Mode", "Result", "Status", "check", "open_prover", "prove", "rank", "score"]
+
+Location: TypeAlias = str | PathLike[str]
+Models: TypeAlias = Location | ModelLocation | None
+
+
+class RankedPremise(NamedTuple):
+    statement: Statement
+    score: float
+
+
+def open_prover(
+    *,
+    time: float = DEFAULT_SECONDS,
+    mode: Mode | str = Mode.AUTO,
+    library: Location | None = None,
+    models: Models = None,
+    memory: int = DEFAULT_MEMORY_MB,
+) -> Prover:
+    """A prover to keep for many problems, so that its library and includes are read once."""
+    if not time > 0:
+        raise InputError(f"time must be positive, not {time}")
+    if mode not in list(Mode):
+        raise InputError(f"no mode {mode!r}; there are {', '.join(Mode)}")
+    return Prover(_guide(library, models), Mode(mode), time, e=EProver(memory))
+
+
+def prove(
+    problem: Location,
+    *,
+    time: float = DEFAULT_SECONDS,
+    mode: Mode | str = Mode.AUTO,
+    library: Location | None = None,
+    models: Models = None,
+    memory: int = DEFAULT_MEMORY_MB,
+) -> Result:
+    """Search for `time` CPU seconds. A bad problem is a status in the result, not an exception."""
+    made = open_prover(time=time, mode=mode, library=library, models=models, memory=memory)
+    return made.prove_text(str(problem)) if _is_text(problem) else made.prove_file(Path(problem))
+
+
+def check(
+    problem: Location, proof: Location | Result, *, library: Location | None = None
+) -> Report:
+    """Verify a proof, given as a result, a path or TSTP text."""
+    from ntp_tf.logic.checker import check_proof
+
+    if isinstance(proof, Result):
+        steps: Sequence[Statement] = proof.steps
+    else:
+        text = str(proof) if _is_text(proof) else read_text(Path(proof))
+        lines = parse(text, "proof" if _is_text(proof) else str(proof))
+        steps = [line for line in lines if isinstance(line, Statement)]
+    read = _read(problem)
+    return check_proof(read, steps, _guide(library, None).facts_for(read))
+
+
+def rank(
+    problem: Location, *, library: Location | None = None, top: int = 32, models: Models = None
+) -> list[RankedPremise]:
+    """The premises that the goal most likely needs, in the order that the prover takes them."""
+    premises = _guide(library, models).premises(_read(problem), top, Budget(float("inf")))
+    return list(map(RankedPremise, premises.ranked[:top], premises.scores))
+
+
+def score(conjecture: str, clauses: Sequence[str], *, models: Models = None) -> list[float]:
+    """The clause model's logits. `conjecture` is the negation's clauses, as `(c1)&(c2)`."""
+    budget = Budget(float("inf"))
+    return list(_guide(None, models).clause_scorer(budget).score(conjecture, clauses, budget))
+
+
+def _guide(library: Location | None, models: Models) -> ModelGuide:
+    if not isinstance(models, ModelLocation):
+        models = ModelLocation(None if models is None else Path(models))
+    return ModelGuide(models, None if library is None else Path(library))
+
+
+def _is_text(source: Location) -> bool:
+    """Every statement ends in `).`, which no usual file name does."""
+    return isinstance(source, str) and ("\n" in source or source.rstrip().endswith(")."))
+
+
+def _read(problem: Location) -> Problem:
+    reader = ProblemReader()
+    return (
+        reader.parse(str(problem), "problem") if _is_text(problem) else reader.read(Path(problem))
+    )

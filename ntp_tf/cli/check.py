@@ -1,0 +1,36 @@
+"""`ntp check`: verify a proof."""
+
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from ntp_tf.cli.options import json_option
+
+
+@click.command(epilog="Example: ntp check examples/socrates.p proofs/socrates.proof")
+@click.argument("problem", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("proof", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--library",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The proof may also use the facts of this library that precede the goal.",
+)
+@json_option
+def command(problem: Path, proof: Path, library: Path | None, as_json: bool) -> None:
+    """Verify every step of PROOF against PROBLEM, with Z3. Exits 1 unless all of them hold."""
+    from ntp_tf import api
+    from ntp_tf.logic.checker import KINDS
+
+    report = api.check(problem, proof, library=library)
+    verified = {kind: report.verified[kind] for kind in KINDS}
+    if as_json:
+        fields = {"ok": report.ok, "verified": verified, "failures": report.failures}
+        click.echo(msgspec.json.encode(fields))
+    else:
+        for failure in report.failures:
+            click.echo(failure)
+        counts = ", ".join(f"{n} {kind.replace('_', ' ')}" for kind, n in verified.items())
+        click.echo(f"Proof {'verified' if report.ok else 'REJECTED'}. Steps verified: {counts}.")
+    sys.exit(0 if report.ok else 1)

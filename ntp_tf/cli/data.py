@@ -1,0 +1,74 @@
+"""`ntp data`: download corpora and make training records."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ntp_tf.cli.wordnet_data import wordnet
+from ntp_tf.corpora.fetch import BASE_URL, UPSTREAM
+
+
+@click.group(epilog="Example: ntp data fetch mptp2078 --out data")
+def command() -> None:
+    """Download corpora and make training records."""
+
+
+@command.command(epilog="Example: ntp data fetch mptp2078 --out data/MPTP2078")
+@click.argument("corpus", type=click.Choice(list(UPSTREAM)))
+@click.option("--out", type=click.Path(path_type=Path), help="Default: a folder named CORPUS.")
+@click.option("--base-url", default=BASE_URL, show_default=True, help="Or a mirror's.")
+def fetch(corpus: str, out: Path | None, base_url: str) -> None:
+    """Download CORPUS at its pinned upstream commit."""
+    from ntp_tf.corpora import fetch as download
+
+    download.fetch(corpus, out or Path(corpus), base_url)
+    click.echo(out or corpus)
+
+
+@command.group(epilog="Example: ntp data build clauses data/MPTP2078 --out records")
+def build() -> None:
+    """Write TFRecords with a Beam job."""
+
+
+@build.command(
+    epilog="Example: ntp data build clauses my-problems --out records -- --direct_num_workers=2"
+)
+@click.argument("corpus", type=click.Path(exists=True, path_type=Path))
+@click.argument("beam_args", nargs=-1)
+@click.option("--out", required=True, help="A new folder, local or remote.")
+@click.option("--variant", help="For Mizar: bushy or chainy; needed or mixed.")
+@click.option("--sample", type=click.IntRange(min=1), help="Only this many training problems.")
+@click.option("--time", "seconds", type=click.FloatRange(0, min_open=True), default=1.0)
+@click.option("--clauses", type=click.IntRange(min=1), help="Also stop at this many processed.")
+@click.option(
+    "--models",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Search in hybrid mode with these models. Default: E alone.",
+)
+@click.option("--processed", type=click.FloatRange(0), default=1.0, help="Negatives per positive.")
+@click.option("--unprocessed", type=click.FloatRange(0), default=0.0, help="More such negatives.")
+@click.option("--cache", help="Keep the searches in this folder, so that a stopped job resumes.")
+def clauses(
+    corpus: Path,
+    beam_args: tuple[str, ...],
+    out: str,
+    processed: float,
+    unprocessed: float,
+    cache: str | None,
+    **searches: Any,
+) -> None:
+    """Prove the problems of CORPUS and label each clause by whether the proof used it."""
+    from ntp_tf.jobs.clause_examples import Negatives, Searches, write_clause_examples
+
+    manifest = write_clause_examples(
+        [Searches(corpus=corpus, **searches)],
+        out,
+        Negatives(processed=processed, unprocessed=unprocessed),
+        cache=cache,
+        beam_args=beam_args,
+    )
+    click.echo(", ".join(f"{count} {split}" for split, count in manifest.counts.items()))
+
+
+build.add_command(wordnet)

@@ -1,0 +1,135 @@
+"""`ntp prove`: search for proofs."""
+
+import functools
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+import msgspec
+
+from ntp_tf import api
+from ntp_tf.cli.options import json_option, model_options
+from ntp_tf.errors import InputError
+from ntp_tf.files import decode, staged
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.logic.problem import problem_files
+from ntp_tf.prover.eprover import DEFAULT_MEMORY_MB, executable
+from ntp_tf.prover.prover import DEFAULT_SECONDS, Prover
+from ntp_tf.prover.result import Result
+from ntp_tf.prover.settings import Mode
+
+
+@click.command(epilog="Example: ntp prove examples --time 2 --jobs 2 --proofs proofs")
+@click.argument("problems", nargs=-1, required=True)
+@click.option(
+    "--time",
+    "seconds",
+    type=click.FloatRange(min=0, min_open=True),
+    default=DEFAULT_SECONDS,
+    show_default=True,
+    help="CPU seconds for each problem.",
+)
+@click.option(
+    "--mode",
+    type=click.Choice([mode.value for mode in Mode]),
+    default=Mode.AUTO.value,
+    show_default=True,
+    help="The best schedule, E alone, or one kind of guidance.",
+)
+@click.option(
+    "--library",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Also use this library's facts.",
+)
+@click.option(
+    "--memory",
+    type=click.IntRange(min=32),
+    default=DEFAULT_MEMORY_MB,
+    show_default=True,
+    help="E's limit, in MB.",
+)
+@click.option("--jobs", type=click.IntRange(min=1), default=1, help="Problems to prove at once.")
+@click.option(
+    "--proofs",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write each proof to STEM.proof in this folder.",
+)
+@json_option
+@model_options
+def command(
+    problems: tuple[str, ...],
+    seconds: float,
+    mode: str,
+    library: Path | None,
+    memory: int,
+    jobs: int,
+    proofs: Path | None,
+    as_json: bool,
+    models: ModelLocation,
+) -> None:
+    """Prove TPTP PROBLEMS: files, folders of them, or `-` for standard input."""
+    executable()
+    labels = list(_expand(problems))
+    if proofs:
+        _refuse_same_stems(labels)
+    prover = api.open_prover(time=seconds, mode=mode, library=library, models=models, memory=memory)
+    work = functools.partial(_prove, prover, sys.stdin.buffer.read() if "-" in labels else b"")
+    worst = 0
+    for result in _results(work, labels, jobs):
+        if proofs and result.proof:
+            with staged(proofs / f"{result.name}.proof") as path:
+                path.write_text(f"{result.status_line}\n{result.proof}", encoding="utf-8")
+        _report(result, as_json, with_proof=not proofs)
+        worst = max(worst, result.status.exit_status)
+    sys.exit(worst)
+
+
+def _expand(problems: Sequence[str]) -> Iterator[str]:
+    for given in problems:
+        if given == "-" or not Path(given).is_dir():
+            yield given
+        else:
+            yield from (str(Path(given) / found) for found in problem_files(Path(given)))
+
+
+def _refuse_same_stems(labels: Sequence[str]) -> None:
+    first: dict[str, str] = {}
+    for label in labels:
+        if (other := first.setdefault(Path(label).stem, label)) != label:
+            raise InputError(f"{other} and {label} would write the same proof file")
+
+
+def _prove(prover: Prover, standard_input: bytes, label: str) -> Result:
+    if label != "-":
+        return prover.prove_file(Path(label), label)
+    return prover.prove(lambda r: r.parse(decode(standard_input, "stdin"), "stdin"), "stdin", label)
+
+
+def _results(work: functools.partial[Result], labels: list[str], jobs: int) -> Iterator[Result]:
+    if len(labels) == 1:
+        yield work(labels[0])
+        return
+    from tqdm import tqdm
+
+    from ntp_tf.prover.workers import in_order
+
+    for result in tqdm(in_order(work, labels, jobs), total=len(labels), disable=None, leave=False):
+        with tqdm.external_write_mode():
+            yield result
+
+
+def _report(result: Result, as_json: bool, *, with_proof: bool) -> None:
+    if result.message:
+        click.echo(f"ntp: {result.message}", err=True)
+    if as_json:
+        proof = {"proof": result.proof} if with_proof else {}
+        click.echo(msgspec.json.encode(result.summary() | proof))
+        return
+    click.echo(result.status_line)
+    if result.status.decided:
+        click.echo(
+            f"% {result.method}, {result.cpu_s:.2f} CPU s, {result.scored} scored by a network"
+        )
+    if with_proof and result.proof:
+        click.echo(result.proof, nl=False)

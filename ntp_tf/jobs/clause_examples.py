@@ -1,0 +1,142 @@
+"""The Beam job that turns proof searches into (negated conjecture, clause, used) records."""
+
+import itertools
+import math
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import apache_beam as beam
+import msgspec
+from msgspec import Meta, Struct
+
+from ntp_tf.corpora.corpus import open_corpus
+from ntp_tf.corpora.mizar import MizarCorpus
+from ntp_tf.corpora.problems import CorpusProblem
+from ntp_tf.corpora.splits import SPLITS
+from ntp_tf.errors import InputError
+from ntp_tf.inference.guide import ModelGuide
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.jobs.records import Manifest, WriteRecords, encode_example, read_manifest
+from ntp_tf.jobs.runner import pipeline
+from ntp_tf.jobs.sweep import Sweep, Task
+from ntp_tf.prover.encoding import CLAUSIFICATION
+from ntp_tf.prover.eprover import executable
+from ntp_tf.prover.prover import Prover
+from ntp_tf.prover.result import Result, Trace
+from ntp_tf.prover.settings import Attempt, Mode, Settings
+
+_VARIABLE = re.compile(r"\bX\d+")
+
+
+class Searches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The proof searches to learn from in one corpus."""
+
+    corpus: Path
+    variant: str | None = None
+    sample: Annotated[int, Meta(ge=1)] | None = None  # training problems; an eighth as many others
+    seconds: Annotated[float, Meta(gt=0)] = 1.0
+    clauses: Annotated[int, Meta(ge=1)] | None = None  # a limit that timing cannot move
+    models: Path | None = None  # search in hybrid mode with these, and not with E alone
+
+
+class Negatives(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How many unused clauses to draw for each used one."""
+
+    processed: Annotated[float, Meta(ge=0)] = 1.0
+    unprocessed: Annotated[float, Meta(ge=0)] = 0.0  # the paper's starred rows
+
+
+def write_clause_examples(
+    searches: Sequence[Searches],
+    out: str,
+    negatives: Negatives = Negatives(),  # noqa: B008  (frozen)
+    *,
+    search: Settings = Settings(),  # noqa: B008
+    cache: str | None = None,
+    beam_args: Sequence[str] = (),
+) -> Manifest:
+    """Each problem's records go to its split. `cache` keeps the searches, for a later run."""
+    executable()
+    settings = {"clausification": CLAUSIFICATION, "strategy": search.strategy}
+    sink = WriteRecords(out, "clauses", settings | {"negatives": msgspec.to_builtins(negatives)})
+    sweeps = [(_tasks(each), _sweep(each, search, cache)) for each in searches]
+    with pipeline(beam_args) as root:
+        results = [
+            root | f"Problems {i}" >> beam.Create(tasks) | f"Prove {i}" >> beam.ParDo(sweep)
+            for i, (tasks, sweep) in enumerate(sweeps)
+        ]
+        _ = results | beam.Flatten() | "Label" >> beam.FlatMap(_records, negatives) | sink
+    try:
+        return read_manifest(out)
+    except InputError:
+        raise InputError("no problem was proved, so there is nothing to learn from") from None
+
+
+def _tasks(searches: Searches) -> list[Task]:
+    corpus = open_corpus(searches.corpus)
+    corpus.check_split()
+    known = corpus.proofs if isinstance(corpus, MizarCorpus) else {}
+    held_out = searches.sample and math.ceil(searches.sample / 8)
+    return [
+        Task(problem, tuple(known.get(problem.name, ())))
+        for split in SPLITS
+        for problem in corpus.problems(
+            split, searches.sample if split == "train" else held_out, searches.variant
+        )
+    ]
+
+
+def _sweep(searches: Searches, search: Settings, cache: str | None) -> Sweep:
+    models = ModelLocation(searches.models) if searches.models else None
+    attempt = Attempt(Mode.HYBRID) if models else Attempt(strategy=search.strategy)
+    prover = Prover(
+        ModelGuide(models, search=search),
+        seconds=searches.seconds,
+        clauses=searches.clauses or math.inf,
+        schedule=[attempt],
+        traced=True,
+    )
+    guided = (models.open("clauses").info.digest, search.rounds) if models and cache else None
+    label = repr((CLAUSIFICATION, search.strategy, searches.seconds, searches.clauses, guided))
+    return Sweep(prover, cache, label)
+
+
+def _records(
+    swept: tuple[CorpusProblem, Result], negatives: Negatives
+) -> Iterator[tuple[str, bytes]]:
+    problem, result = swept
+    if result.trace and result.trace.conjecture:
+        shared = {"problem": problem.name, "conjecture": result.trace.conjecture}
+        for clause, label, processed in label_clauses(result.trace, negatives, problem.name):
+            features = {**shared, "clause": clause, "label": label, "processed": processed}
+            yield problem.split, encode_example(features)
+
+
+def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tuple[str, int, int]]:
+    """(clause, used in the proof, processed). No variant of a used clause is a negative."""
+    seen = {_shape("$false")}
+
+    def distinct(clauses: Sequence[str]) -> Iterator[str]:
+        for clause in clauses:
+            if (shape := _shape(clause)) not in seen:
+                seen.add(shape)
+                yield clause
+
+    used = list(distinct(trace.used))
+    yield from ((clause, 1, 1) for clause in used)
+    shuffle = random.Random(seed).sample
+    for clauses, ratio, processed in (
+        (trace.processed, negatives.processed, 1),
+        (trace.unprocessed, negatives.unprocessed, 0),
+    ):
+        drawn = itertools.islice(distinct(shuffle(clauses, len(clauses))), round(ratio * len(used)))
+        yield from ((clause, 0, processed) for clause in drawn)
+
+
+def _shape(clause: str) -> frozenset[frozenset[str]]:
+    """Equal for clauses that differ in variable names or the order of literals and of sides."""
+    literals = _VARIABLE.sub("X", clause).split("|")
+    return frozenset(frozenset(re.split("(!?=)", literal)) for literal in literals)

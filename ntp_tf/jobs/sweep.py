@@ -1,0 +1,80 @@
+"""A Beam transform that runs the prover over many problems."""
+
+import hashlib
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import apache_beam as beam
+import msgspec
+from apache_beam.io.filesystems import FileSystems
+
+from ntp_tf.corpora.problems import CorpusProblem
+from ntp_tf.errors import InputError, SetupError
+from ntp_tf.logic.problem import Problem, ProblemReader
+from ntp_tf.logic.szs import Status
+from ntp_tf.prover.prover import Prover
+from ntp_tf.prover.result import Result
+
+# Unneeded axioms that a hinted problem keeps, so that its search has something to avoid.
+DISTRACTORS = (10, 0)
+
+
+@dataclass(frozen=True)
+class Task:
+    problem: CorpusProblem
+    hint: Sequence[str] = field(default=())  # the premises of a known proof, tried after a failure
+
+
+class Sweep(beam.DoFn):
+    """Task -> (problem, result without its proof steps).
+
+    With a `cache` folder each result is kept as it is found, so a stopped sweep resumes. `label`
+    tells this prover's results from those of others in the same folder.
+    """
+
+    def __init__(self, prover: Prover, cache: str | None = None, label: str = "") -> None:
+        super().__init__()
+        self._prover, self._cache, self._label = prover, cache, label
+
+    def process(self, task: Task) -> Iterator[tuple[CorpusProblem, Result]]:
+        result = self._cached(task) if self._cache else self._prove(task)
+        if result.status is Status.ERROR:
+            raise SetupError(f"{task.problem.name}: {result.message}")
+        yield task.problem, result
+
+    def _cached(self, task: Task) -> Result:
+        try:
+            text = task.problem.text(self._prover.reader)
+        except InputError:
+            return self._prove(task)
+        key = hashlib.sha256(repr((self._label, text, task.hint)).encode()).hexdigest()[:32]
+        path = FileSystems.join(self._cache, f"{key}.json.gz")
+        if not FileSystems.exists(path):
+            result, unfinished = self._prove(task), f"{path}.part.gz"
+            if result.status is Status.ERROR:
+                return result
+            with FileSystems.create(unfinished) as file:
+                file.write(msgspec.json.encode(result))
+            FileSystems.rename([unfinished], [path])
+        with FileSystems.open(path) as file:
+            return msgspec.json.decode(
+                b"".join(iter(partial(file.read, 1 << 20), b"")), type=Result
+            )
+
+    def _prove(self, task: Task) -> Result:
+        result = self._prover.prove(task.problem.read, task.problem.name)
+        for distractors in DISTRACTORS if task.hint else ():
+            if not result.status.decided:
+                read = partial(_hinted, task, distractors)
+                result = self._prover.prove(read, task.problem.name)
+        return msgspec.structs.replace(result, steps=())
+
+
+def _hinted(task: Task, distractors: int, reader: ProblemReader) -> Problem:
+    problem = task.problem.read(reader)
+    others = [axiom.name for axiom in problem.axioms if axiom.name not in task.hint]
+    extra = random.Random(problem.name).sample(others, min(distractors, len(others) // 2))
+    kept = {*task.hint, *extra}
+    return replace(problem, axioms=[axiom for axiom in problem.axioms if axiom.name in kept])

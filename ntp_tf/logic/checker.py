@@ -1,0 +1,182 @@
+"""Checking a refutation step by step, trusting neither E nor our clausifier."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from ntp_tf.logic.derivation import Source, source_of
+from ntp_tf.logic.entailment import Answer, entails
+from ntp_tf.logic.problem import Problem, conjunction
+from ntp_tf.logic.reader import CONJECTURE_ROLES
+from ntp_tf.logic.syntax import (
+    FALSE,
+    App,
+    Binary,
+    Formula,
+    Not,
+    Quantified,
+    Statement,
+    canonical,
+    rectify,
+    symbols,
+    variable_names,
+)
+from ntp_tf.logic.tokens import LOWER_WORD
+
+STEP_SECONDS = 20.0
+KINDS = ("input", "negated_conjecture", "skolem", "definition", "inference")
+
+# The library facts of that name that the problem may use.
+FactLookup = Callable[[str], Sequence[Statement]]
+
+
+@dataclass
+class Report:
+    verified: Counter[str] = field(default_factory=Counter)  # steps of each of KINDS
+    failures: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+
+class _RejectedError(Exception):
+    pass
+
+
+def check_proof(
+    problem: Problem,
+    steps: Sequence[Statement],
+    facts: FactLookup = lambda name: (),
+    step_seconds: float = STEP_SECONDS,
+) -> Report:
+    """Check that `steps`, each after its parents, refute the axioms and negated conjecture."""
+    checker = _Checker(problem, steps, facts, step_seconds)
+    report = Report()
+    for step in steps:
+        try:
+            report.verified[checker.step(step)] += 1
+        except _RejectedError as error:
+            report.failures.append(f"step {step.name} {error}")
+    if FALSE not in checker.asserted.values():
+        report.failures.append("the derivation does not reach $false")
+    return report
+
+
+class _Checker:
+    def __init__(
+        self, problem: Problem, steps: Sequence[Statement], facts: FactLookup, seconds: float
+    ) -> None:
+        self.problem, self.facts, self.seconds = problem, facts, seconds
+        self.inputs: defaultdict[str, list[Statement]] = defaultdict(list)
+        for statement in (*problem.axioms, *problem.conjectures):
+            self.inputs[statement.name].append(statement)
+        # Leaves count from the start, or a Skolem symbol could take a later library fact's name.
+        leaves = [step for step in steps if (s := source_of(step)) and s.kind == "file"]
+        stated = (*problem.axioms, *problem.conjectures, *leaves)
+        self.known: set[str] = set().union(*(symbols(statement.formula) for statement in stated))
+        self.asserted: dict[str, Formula] = {}
+        self.conjectures: set[str] = set()  # quoted, never asserted
+
+    def step(self, step: Statement) -> str:
+        """Return the step's kind."""
+        if step.name in self.asserted or step.name in self.conjectures:
+            raise _RejectedError("has the name of an earlier step")
+        source = source_of(step)
+        try:
+            return self.justify(step, source)
+        finally:  # a rejected step counts as stated, so that each fault is reported once
+            self.known |= symbols(step.formula)
+            if step.role in CONJECTURE_ROLES:
+                self.conjectures.add(step.name)
+            else:
+                self.asserted[step.name] = step.formula
+
+    def justify(self, step: Statement, source: Source | None) -> str:
+        if source is None:
+            raise _RejectedError("has a source that cannot be checked")
+        if source.kind == "file":
+            return self.leaf(step, source.detail)
+        if strays := symbols(step.formula) - self.known - set(source.symbols):
+            raise _RejectedError(f"uses {min(strays)}, which nothing introduced")
+        if source.kind == "introduced":
+            return self.introduction(step.formula, source)
+        if source.status == "cth":
+            return self.negation(step.formula, source)
+        return self.inference(step.formula, source)
+
+    def leaf(self, step: Statement, name: str) -> str:
+        formula, is_conjecture = canonical(step.formula), step.role in CONJECTURE_ROLES
+        for given in (*self.inputs[name], *self.facts(name)):
+            if (given.role in CONJECTURE_ROLES) == is_conjecture and canonical(
+                given.formula
+            ) == formula:
+                return "input"
+        kind = "conjecture" if is_conjecture else "axiom"
+        raise _RejectedError(f"is no {kind} named {name} that the problem has or may use")
+
+    def negation(self, formula: Formula, source: Source) -> str:
+        if not source.parents or not self.conjectures.issuperset(source.parents):
+            raise _RejectedError("negates something that is not a conjecture")
+        conjectures = self.problem.conjectures
+        if not conjectures or canonical(formula) != canonical(Not(conjunction(conjectures))):
+            raise _RejectedError("is not the negation of all the conjectures together")
+        return "negated_conjecture"
+
+    def introduction(self, formula: Formula, source: Source) -> str:
+        new = source.symbols
+        if not new or len(set(new)) < len(new) or not all(map(LOWER_WORD.fullmatch, new)):
+            raise _RejectedError("does not list its new symbols as different plain words")
+        if reused := self.known.intersection(new):
+            raise _RejectedError(f"introduces {min(reused)}, which is already in use")
+        self.known.update(new)
+        body = canonical(formula)
+        variables: tuple[str, ...] = ()
+        if isinstance(body, Quantified) and body.quantifier == "!":
+            variables, body = body.variables, body.body
+        has_shape = {"skolem": _is_skolem_axiom, "definition": _is_definition}.get(source.detail)
+        if not (has_shape and isinstance(body, Binary) and has_shape(body, variables, new)):
+            raise _RejectedError("is neither a Skolem axiom nor a definition of its new symbols")
+        return source.detail
+
+    def inference(self, formula: Formula, source: Source) -> str:
+        if source.status != "thm":
+            raise _RejectedError(f"has status {source.status}, and only thm can be verified")
+        for parent in source.parents:
+            if parent in self.conjectures:
+                raise _RejectedError(f"assumes the conjecture {parent}")
+            if parent not in self.asserted:
+                raise _RejectedError(f"cites {parent}, which is no earlier step")
+        answer = entails([self.asserted[p] for p in source.parents], formula, self.seconds)
+        if answer is not Answer.FOLLOWS:
+            raise _RejectedError(answer.value)
+        return "inference"
+
+
+def _is_skolem_axiom(body: Binary, variables: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    """`?[Y]: p(X,Y) => p(X,f(X))`, or `p(X,f(X)) => ![Y]: p(X,Y)`."""
+    for quantifier, general, instance in (
+        ("?", body.left, body.right),
+        ("!", body.right, body.left),
+    ):
+        if (
+            body.connective == "=>"
+            and isinstance(general, Quantified)
+            and (general.quantifier, len(general.variables)) == (quantifier, len(new))
+            and symbols(general).isdisjoint(new)
+        ):
+            witnesses = {y: App(f, variables) for y, f in zip(general.variables, new, strict=True)}
+            expected = rectify(general.body, witnesses, variable_names("B"))
+            if expected == rectify(instance, {}, variable_names("B")):
+                return True
+    return False
+
+
+def _is_definition(body: Binary, variables: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    """`d(X) <=> ...` or `~d(X) <=> ...`, without `d` on the right."""
+    name = body.left.body if isinstance(body.left, Not) else body.left
+    return (
+        body.connective == "<=>"
+        and [name] == [App(symbol, variables) for symbol in new]
+        and symbols(body.right).isdisjoint(new)
+    )

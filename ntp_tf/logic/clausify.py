@@ -1,0 +1,186 @@
+"""Clause normal form, with every new symbol introduced by an explicit axiom.
+
+A Skolem function `f` for `?[Y]: p(X,Y)` comes with `![X]: (?[Y]: p(X,Y) => p(X,f(X)))`, and a
+name `d` for a subformula with `![X]: (d(X) <=> ...)`. Both keep a problem satisfiable, and given
+them each clause is a plain consequence of its formula, which any prover can confirm.
+"""
+
+import functools
+import hashlib
+import math
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from ntp_tf.logic.printer import format_formula
+from ntp_tf.logic.syntax import (
+    FALSE,
+    TRUE,
+    App,
+    Binary,
+    Formula,
+    Junction,
+    Not,
+    Quantified,
+    forall,
+    free_variables,
+    junction,
+    rectify,
+    variable_names,
+)
+
+# New symbols start with a mark that TPTP text cannot hold, so none can be a user's.
+NEW = "#"
+# A disjunction that would multiply out to more clauses than this has parts named instead.
+MAX_PRODUCT = 24
+
+SignedAtom = tuple[bool, App]
+
+
+class Introduction(Struct, frozen=True):
+    kind: Literal["skolem", "definition"]
+    symbols: tuple[str, ...]
+    axiom: Formula
+
+
+class Clause(Struct, frozen=True):
+    literals: tuple[SignedAtom, ...]
+    introductions: tuple[Introduction, ...] = ()  # those it rests on, oldest first
+    needs_formula: bool = True  # False if they alone entail it
+
+    @property
+    def formula(self) -> Formula:
+        body = junction("|", tuple(atom if sign else Not(atom) for sign, atom in self.literals))
+        return forall(free_variables(body), body)
+
+
+def clausify(
+    formula: Formula, tag: str | None = None, tick: Callable[[], None] = lambda: None
+) -> list[Clause]:
+    """Clausify a closed formula. `tick` is called as work goes on; it may raise to stop.
+
+    New symbols are `#sk1`, `#def2`, ... followed by `tag`. The default tag is a digest of the
+    formula, so a library fact has the same symbols in every problem and a network can learn them.
+    """
+    clausifier = _Clausifier(formula, tag, tick)
+    drafts = clausifier.cnf(clausifier.formula, True, 0)
+    made = clausifier.introductions
+    return [
+        Clause(literals, tuple(one for i, one in enumerate(made) if uses >> i & 1), needs_formula)
+        for needs_formula, group in ((True, drafts), (False, clausifier.defining))
+        for literals, uses in group
+    ]
+
+
+class _Draft(NamedTuple):
+    literals: tuple[SignedAtom, ...]
+    uses: int  # a bit for each introduction
+
+
+class _Clausifier:
+    def __init__(self, formula: Formula, tag: str | None, tick: Callable[[], None]) -> None:
+        self.variables = variable_names()
+        self.formula = rectify(formula, {}, self.variables)
+        self.given_tag, self.tick = tag, tick
+        self.introductions: list[Introduction] = []
+        self.defining: list[_Draft] = []
+        self.symbol_count = 0
+        # Each side of an equivalence is needed twice, which nesting would make exponential.
+        self.sides: dict[tuple[Formula, bool], list[_Draft]] = {}
+
+    @functools.cached_property
+    def tag(self) -> str:
+        if self.given_tag is not None:
+            return self.given_tag
+        return (
+            "_" + hashlib.blake2b(format_formula(self.formula).encode(), digest_size=4).hexdigest()
+        )
+
+    def cnf(self, formula: Formula, positive: bool, uses: int) -> list[_Draft]:
+        """Clauses for `formula` or its negation, inside the introductions `uses`."""
+        if isinstance(formula, App):
+            if formula in (TRUE, FALSE):
+                return [] if (formula == TRUE) == positive else [_Draft((), uses)]
+            return [_Draft(((positive, formula),), uses)]
+        if isinstance(formula, Not):
+            return self.cnf(formula.body, not positive, uses)
+        if isinstance(formula, Quantified):
+            if (formula.quantifier == "!") == positive:
+                return self.cnf(formula.body, positive, uses)
+            return self.skolemise(formula, positive, uses)
+        if isinstance(formula, Junction):
+            parts = [(part, positive) for part in formula.parts]
+            conjunctive = (formula.connective == "&") == positive
+        elif formula.connective == "=>":
+            parts = [(formula.left, not positive), (formula.right, positive)]
+            conjunctive = not positive
+        else:
+            return self.equivalence(formula, positive, uses)
+        forms = [self.cnf(part, sign, uses) for part, sign in parts]
+        if conjunctive:
+            return [draft for form in forms for draft in form]
+        return self.multiply(parts, forms, uses)
+
+    def equivalence(self, formula: Binary, positive: bool, uses: int) -> list[_Draft]:
+        self.tick()
+        drafts = []
+        for sign in (False, True):
+            parts = [(formula.left, sign), (formula.right, sign != positive)]
+            for part in parts:
+                if part not in self.sides:
+                    self.sides[part] = self.cnf(*part, uses)
+            drafts += self.multiply(parts, [self.sides[part] for part in parts], uses)
+        return drafts
+
+    def multiply(
+        self, parts: list[tuple[Formula, bool]], forms: list[list[_Draft]], uses: int
+    ) -> list[_Draft]:
+        """Distribute a disjunction of `parts` over their clause `forms`."""
+        sizes = [len(form) for form in forms]
+        while (product := math.prod(sizes)) > MAX_PRODUCT and product > sum(sizes):
+            self.tick()
+            largest = sizes.index(max(sizes))
+            forms[largest] = self.define(*parts[largest], forms[largest], uses)
+            sizes[largest] = 1
+        drafts = [_Draft((), uses)]
+        for form in forms:
+            drafts = [joined for a in drafts for b in form if (joined := _join(a, b))]
+        return drafts
+
+    def define(self, part: Formula, sign: bool, form: list[_Draft], uses: int) -> list[_Draft]:
+        variables = free_variables(part)
+        name = App(self.new_symbol("def"), variables)
+        axiom = forall(variables, Binary("<=>", name, part if sign else Not(part)))
+        uses |= self.introduce(Introduction("definition", (name.symbol,), axiom))
+        self.defining += [_Draft(((False, name), *d.literals), d.uses | uses) for d in form]
+        return [_Draft(((True, name),), uses)]
+
+    def skolemise(self, formula: Quantified, positive: bool, uses: int) -> list[_Draft]:
+        self.tick()
+        variables = free_variables(formula)
+        witnesses = {bound: App(self.new_symbol("sk"), variables) for bound in formula.variables}
+        instance = rectify(formula.body, witnesses, self.variables)
+        axiom = Binary("=>", formula, instance) if positive else Binary("=>", instance, formula)
+        new = tuple(witness.symbol for witness in witnesses.values())
+        uses |= self.introduce(Introduction("skolem", new, forall(variables, axiom)))
+        return self.cnf(instance, positive, uses)
+
+    def new_symbol(self, kind: str) -> str:
+        self.symbol_count += 1
+        return f"{NEW}{kind}{self.symbol_count}{self.tag}"
+
+    def introduce(self, introduction: Introduction) -> int:
+        self.introductions.append(introduction)
+        return 1 << (len(self.introductions) - 1)
+
+
+def _join(a: _Draft, b: _Draft) -> _Draft | None:
+    """The disjunction of two clauses, or None if it is a tautology."""
+    literals = a.literals
+    for sign, atom in b.literals:
+        if (not sign, atom) in a.literals:
+            return None
+        if (sign, atom) not in a.literals:
+            literals += ((sign, atom),)
+    return _Draft(literals, a.uses | b.uses)

@@ -1,0 +1,181 @@
+"""A stock E, 2.6 or 3.x: with `strategies`, all that knows its flags and its output."""
+
+import math
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+
+from ntp_tf.errors import SetupError
+from ntp_tf.logic.derivation import rules_of, source_of
+from ntp_tf.logic.reader import parse
+from ntp_tf.logic.syntax import Formula, Statement
+from ntp_tf.prover import process
+from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.strategies import ROUND, STRATEGIES
+
+DEFAULT_MEMORY_MB = 4096
+
+# Comments start with `#` in E 2.6 and with `%` in recent versions.
+_STATUS = re.compile(r"^[#%]+ SZS status (\w+)", re.MULTILINE)
+_PROCESSED_COUNT = re.compile(r"^[#%]+ Processed clauses\s*: (\d+)", re.MULTILINE)
+_SATURATED_CLAUSE = re.compile(r"^cnf\(i_\w+, \w+, \((.*)\)\)\.$", re.MULTILINE)
+_STEP = re.compile(r"^(?:cnf|fof)\((\w+), .*", re.MULTILINE)
+_STEP_CLAUSE = re.compile(r"^cnf\((\w+), \w+, \((\S*)\), ", re.MULTILINE)
+_SYMBOL = re.compile(r"\b[a-z]\w*")
+# E names the symbols that it invents like this, so no input may.
+INVENTED = re.compile(r"e(?:sk|pred)\d")
+
+
+class EFailedError(SetupError):
+    """E crashed or refused its input."""
+
+
+class Verdict(Enum):
+    REFUTED = auto()
+    SATURATED = auto()  # by a complete calculus, with nothing dropped
+    GAVE_UP = auto()
+    STOPPED = auto()  # at the limit on time or clauses
+    OUT_OF_MEMORY = auto()
+
+
+_VERDICTS = {
+    **dict.fromkeys(("Theorem", "Unsatisfiable", "ContradictoryAxioms"), Verdict.REFUTED),
+    **dict.fromkeys(("Satisfiable", "CounterSatisfiable"), Verdict.SATURATED),
+    "ResourceOut": Verdict.STOPPED,
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run's input. Clauses are text, in the names of a `Signature`."""
+
+    goals: Sequence[str]  # from the negated conjecture
+    clauses: Sequence[str]
+    strategy: str
+    # Greatest first. Makes the job a round: E keeps this ordering, and takes its input first.
+    precedence: Sequence[str] | None = None
+    clause_limit: float = math.inf
+    keep_state: bool = False  # print the processed and unprocessed clauses at the end
+
+    def given(self, index: int) -> str:
+        return (
+            self.goals[index] if index < len(self.goals) else self.clauses[index - len(self.goals)]
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    """A line of E's derivation, its nested inferences flattened into one."""
+
+    formula: Formula
+    given: int | None  # which of the job's clauses, for a leaf
+    rules: tuple[str, ...]  # none for a definition, or a copy of the only parent
+    parents: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Run:
+    job: Job
+    verdict: Verdict
+    output: str = field(repr=False)
+
+    @property
+    def processed_count(self) -> int:
+        found = _PROCESSED_COUNT.search(self.output[-8000:])
+        return int(found[1]) if found else 0
+
+    @cached_property
+    def state(self) -> tuple[list[str], list[str]]:
+        """The processed and the unprocessed clauses, if the job kept them."""
+        before, _, after = self.output.partition("Unprocessed positive unit clauses:")
+        return _SATURATED_CLAUSE.findall(before), _SATURATED_CLAUSE.findall(after)
+
+    @cached_property
+    def step_clauses(self) -> dict[str, str]:
+        """The text of each clause in the derivation, by its step's name."""
+        return dict(_STEP_CLAUSE.findall(self._derivation))
+
+    @cached_property
+    def _derivation(self) -> str:
+        return self.output.rpartition("SZS output end")[0]
+
+    @cached_property
+    def _lines(self) -> dict[str, str]:
+        return {match[1]: match[0] for match in _STEP.finditer(self._derivation)}
+
+    def step(self, name: str) -> Step:
+        # Parsed on demand: a replayed round prints thousands of steps and few are needed.
+        (line,) = parse(self._lines[name], "E's output")
+        assert isinstance(line, Statement)
+        source = source_of(line)
+        assert source is not None
+        given = int(name[1:]) if source.kind == "file" else None
+        return Step(line.formula, given, rules_of(line), source.parents)
+
+
+def _precedence(names: Sequence[str], job: Job) -> list[str]:
+    present = set(_SYMBOL.findall("\n".join([*job.goals, *job.clauses])))
+    ordered = [name for name in names if name in present]  # E rejects any other
+    return [f"--precedence={'>'.join(ordered)}"] if len(ordered) > 1 else []
+
+
+def executable() -> str:
+    found = shutil.which("eprover")
+    if not found:
+        raise SetupError("eprover is not on PATH; on Debian or Ubuntu: apt-get install eprover")
+    return found
+
+
+@dataclass(frozen=True)
+class EProver:
+    memory_mb: int = DEFAULT_MEMORY_MB
+
+    def run(self, job: Job, budget: Budget, *, derive_all: bool = False) -> Run:
+        """With `derive_all`, E prints the derivation of every clause that it ends with."""
+        flags = ["--tstp-format", "--proof-object", *STRATEGIES[job.strategy]]
+        if job.precedence is not None:
+            flags += [*ROUND, *_precedence(job.precedence, job)]
+        if job.clause_limit < math.inf:
+            flags.append(f"--processed-clauses-limit={int(job.clause_limit)}")
+        if job.keep_state:
+            flags.append("--print-saturated=eigEIG")
+        if derive_all:
+            flags.append("--force-deriv=2")
+        lines = [f"cnf(i{i},negated_conjecture,({c})).\n" for i, c in enumerate(job.goals)]
+        lines += [f"cnf(i{i},axiom,({c})).\n" for i, c in enumerate(job.clauses, len(job.goals))]
+        return Run(job, *self._execute(flags, "".join(lines), budget))
+
+    def run_file(self, path: Path, mode: str, budget: Budget) -> Verdict:
+        """E as its users run it, in `mode` (auto, satauto or auto-schedule). For baselines."""
+        return self._execute([f"--{mode}", "--free-numbers", str(path.resolve())], "", budget)[0]
+
+    def reading_seconds(self, path: Path) -> float:
+        """The CPU time that E takes to read a file before it does any work on it."""
+        flags = ["--silent", "--free-numbers", "--prune", "--output-file=/dev/null"]
+        return process.run([executable(), *flags, str(path.resolve())], "", math.inf).seconds
+
+    def _execute(self, flags: list[str], text: str, budget: Budget) -> tuple[Verdict, str]:
+        seconds = budget.seconds
+        if seconds <= 0:
+            return Verdict.STOPPED, ""
+        # E's own limit takes whole seconds. It sizes E's schedule, and ends E if we are killed.
+        limits = [f"--cpu-limit={math.ceil(min(seconds, 1e9))}", f"--memory-limit={self.memory_mb}"]
+        command = [executable(), "--silent", "--print-statistics", *limits, *flags]
+        done = process.run(command, text, seconds)
+        budget.meter.outside += done.seconds
+        if done.exit_code is None:
+            return Verdict.STOPPED, ""
+        if "Resource limit exceeded (memory)" in done.output or "Out of Memory" in done.errors:
+            return Verdict.OUT_OF_MEMORY, ""
+        statuses = _STATUS.findall(done.output)
+        if not statuses or done.exit_code < 0:
+            cause = done.errors.strip()[-300:] or "no message"
+            raise EFailedError(f"eprover failed with exit status {done.exit_code}: {cause}")
+        # A schedule prints a status for each strategy that it tries.
+        verdicts = [_VERDICTS.get(status, Verdict.GAVE_UP) for status in statuses]
+        decided = [v for v in verdicts if v in (Verdict.REFUTED, Verdict.SATURATED)]
+        return (decided or verdicts)[-1], done.output

@@ -1,0 +1,61 @@
+"""Running a child process for a fraction of a CPU-second and measuring what it used."""
+
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finished:
+    output: str
+    errors: str
+    exit_code: int | None  # None if it was stopped at its limit
+    seconds: float  # CPU time, its own children's included
+
+
+def run(command: Sequence[str], text: str, seconds: float) -> Finished:
+    """Run `command` on the standard input `text`. However this ends, the child is gone."""
+    # Unnamed files need no pumping, as pipes would, and cannot be left behind.
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as sink:
+        source.write(text.encode())
+        source.seek(0)
+        with subprocess.Popen(
+            command, stdin=source, stdout=sink, stderr=subprocess.PIPE, process_group=0
+        ) as child:
+            assert child.stderr is not None
+            errors = None
+            try:
+                errors = _errors_until_exit(child.pid, child.stderr.fileno(), seconds)
+            finally:
+                if errors is None:
+                    os.killpg(child.pid, signal.SIGKILL)
+                _, status, usage = os.wait4(child.pid, 0)
+                child.returncode = os.waitstatus_to_exitcode(status)
+        sink.seek(0)
+        return Finished(
+            sink.read().decode(errors="replace"),
+            (errors or b"").decode(errors="replace"),
+            None if errors is None else child.returncode,
+            usage.ru_utime + usage.ru_stime,
+        )
+
+
+def _errors_until_exit(pid: int, stderr: int, seconds: float) -> bytes | None:
+    """What the child writes to `stderr`, or None once it has used `seconds` of CPU time."""
+    cpu_clock = (~pid << 3) | 2  # Linux's clock_getcpuclockid, which Python does not wrap
+    errors = b""
+    poll = select.poll()
+    poll.register(stderr)
+    # A single thread cannot use CPU time faster than the wall clock runs.
+    while (left := seconds - time.clock_gettime(cpu_clock)) > 0:
+        if poll.poll(1000 * min(left, 60)):
+            chunk = os.read(stderr, 1 << 16)
+            if not chunk:
+                return errors
+            errors += chunk
+    return None

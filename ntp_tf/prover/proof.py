@@ -1,0 +1,133 @@
+"""One derivation from the user's formulas to `$false`, however many runs of E it took."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+
+from ntp_tf.logic.clausify import NEW, Introduction
+from ntp_tf.logic.derivation import Derivation
+from ntp_tf.logic.syntax import (
+    FALSE,
+    Formula,
+    Statement,
+    atoms,
+    rename_symbols,
+    symbols,
+    variable_names,
+)
+from ntp_tf.prover.budget import Budget, OutOfBudgetError
+from ntp_tf.prover.encoding import Encoding
+from ntp_tf.prover.eprover import INVENTED, EProver, Job, Run
+
+
+class ReplayError(Exception):
+    """A round, run again, did not derive a lemma that it had derived before."""
+
+
+class ProofBuilder:
+    """Walks back from `$false`. Rounds print no derivations, so those it needs are run again."""
+
+    def __init__(
+        self, e: EProver, encoding: Encoding, sources: Mapping[str, Job], budget: Budget
+    ) -> None:
+        self._e, self._encoding, self._sources, self._budget = e, encoding, sources, budget
+        self._derivation = Derivation(encoding.problem.name)
+        self._replays: dict[int, tuple[Run, dict[str, str]]] = {}
+        self._of_step: dict[tuple[int, str], int] = {}
+        self._of_clause: dict[str, int] = {}
+        self._of_introduction: dict[Introduction, int] = {}
+        self._of_statement: dict[int, int] = {}
+        self.premises: list[Statement] = []
+        self.lemmas: list[str] = []  # the proof's clauses as the networks read them
+
+    def build(self, refutation: Run) -> list[Statement]:
+        last = [name for name, text in refutation.step_clauses.items() if text == FALSE.symbol][-1]
+        self._step(refutation, last)
+        problem = self._encoding.problem
+        inputs = [*problem.axioms, *problem.conjectures, *self.premises]
+        taken = set().union(*(symbols(statement.formula) for statement in inputs))
+        return self._derivation.statements(_fresh_names(self._derivation.introduced, taken))
+
+    def _step(self, run: Run, name: str) -> int:
+        key = (id(run), name)
+        if key not in self._of_step:
+            self._of_step[key] = self._derive(run, name)
+        return self._of_step[key]
+
+    def _derive(self, run: Run, name: str) -> int:
+        step = run.step(name)
+        if step.given is not None:
+            return self._clause(run.job.given(step.given))
+        parents = [self._step(run, parent) for parent in step.parents]
+        if parents and not step.rules:
+            return parents[0]
+        formula = rename_symbols(step.formula, self._symbol)
+        if not step.rules:
+            return self._derivation.introduce("definition", _invented(step.formula), formula)
+        if name in run.step_clauses:
+            self.lemmas.append(run.step_clauses[name])
+        return self._derivation.infer("_".join(step.rules), formula, parents)
+
+    def _symbol(self, name: str) -> str:
+        return (
+            NEW + name if INVENTED.match(name) else self._encoding.signature.symbols.get(name, name)
+        )
+
+    def _clause(self, text: str) -> int:
+        if text not in self._of_clause:
+            self.lemmas.append(text)
+            derive = self._input_clause if text in self._encoding.origins else self._lemma
+            self._of_clause[text] = derive(text)
+        return self._of_clause[text]
+
+    def _input_clause(self, text: str) -> int:
+        statement, clause = self._encoding.origins[text]
+        if statement is None:
+            return self._derivation.infer("distinct_objects", clause.formula, [])
+        parents = [self._statement(statement)] if clause.needs_formula else []
+        for made in clause.introductions:
+            if made not in self._of_introduction:
+                step = self._derivation.introduce(made.kind, made.symbols, made.axiom)
+                self._of_introduction[made] = step
+            parents.append(self._of_introduction[made])
+        return self._derivation.infer("clausify", clause.formula, parents)
+
+    def _statement(self, statement: Statement) -> int:
+        if id(statement) not in self._of_statement:
+            if statement is self._encoding.negation:
+                conjectures = [self._statement(one) for one in self._encoding.problem.conjectures]
+                step = self._derivation.negate(statement.formula, conjectures)
+            else:
+                self.premises.append(statement)
+                step = self._derivation.assume(statement)
+            self._of_statement[id(statement)] = step
+        return self._of_statement[id(statement)]
+
+    def _lemma(self, text: str) -> int:
+        job = self._sources[text]
+        if id(job) not in self._replays:
+            run = self._e.run(job, self._budget, derive_all=True)
+            if not run.output:
+                raise OutOfBudgetError
+            self._replays[id(job)] = run, {c: name for name, c in run.step_clauses.items()}
+        run, names = self._replays[id(job)]
+        if text not in names:
+            raise ReplayError(text)
+        return self._step(run, names[text])
+
+
+def _invented(definition: Formula) -> tuple[str, ...]:
+    """E defines one symbol at a time, and it is the first in the definition."""
+    first = next(atom.symbol for atom in atoms(definition))
+    return (NEW + first,)
+
+
+def _fresh_names(used: Iterable[str], taken: set[str]) -> dict[str, str]:
+    """Short names for the new symbols (`sk1`, `def1`) that none of the user's has."""
+    supplies = {
+        kind: itertools.filterfalse(taken.__contains__, variable_names(kind))
+        for kind in ("sk", "def")
+    }
+    return {
+        symbol: next(supplies["sk" if symbol.startswith((f"{NEW}sk", f"{NEW}esk")) else "def"])
+        for symbol in used
+    }

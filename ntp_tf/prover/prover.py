@@ -1,0 +1,69 @@
+"""From a problem, in any form, to a result. One problem's failure is only its own result."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ntp_tf.errors import InputError
+from ntp_tf.logic.problem import Problem, ProblemReader
+from ntp_tf.logic.reader import TptpError
+from ntp_tf.logic.szs import Status
+from ntp_tf.prover.budget import Budget, OutOfBudgetError
+from ntp_tf.prover.eprover import EFailedError, EProver
+from ntp_tf.prover.guidance import Guide
+from ntp_tf.prover.result import Result
+from ntp_tf.prover.search import Search
+from ntp_tf.prover.settings import Attempt, Mode
+
+DEFAULT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Prover:
+    """Keep one for many problems: models, the library and include files are loaded once."""
+
+    guide: Guide
+    mode: Mode = Mode.AUTO
+    seconds: float = DEFAULT_SECONDS  # of CPU time for each problem
+    clauses: float = math.inf  # processed clauses for each problem
+    schedule: Sequence[Attempt] = ()  # replaces the mode's own
+    traced: bool = False  # keep what training needs of a successful search
+    e: EProver = field(default_factory=EProver)
+    reader: ProblemReader = field(default_factory=ProblemReader)
+
+    def prove_file(self, path: Path, label: str | None = None) -> Result:
+        return self.prove(lambda reader: reader.read(path), path.stem, label or str(path))
+
+    def prove_text(self, text: str, name: str = "problem") -> Result:
+        return self.prove(lambda reader: reader.parse(text, name), name)
+
+    def prove(self, read: Callable[[ProblemReader], Problem], name: str, label: str = "") -> Result:
+        """Read a problem, within its budget, and search for a proof."""
+        budget = Budget(self.seconds, self.clauses)
+        meter, label = budget.meter, label or name
+        try:
+            with self.reader.timed(budget.tick, meter.paused):
+                problem = read(self.reader)
+            search = Search(problem, self.e, self.guide, budget, traced=self.traced)
+            outcome = search.run(self.mode, self.schedule)
+        except OutOfBudgetError:
+            return Result(label, name, Status.TIMEOUT, meter.seconds, meter.scored, meter.processed)
+        except (InputError, EFailedError) as error:
+            status = Status.INPUT_ERROR if isinstance(error, InputError) else Status.ERROR
+            status = error.status if isinstance(error, TptpError) else status
+            return Result(label, name, status, meter.seconds, meter.scored, message=str(error))
+        return Result(
+            label,
+            name,
+            outcome.status,
+            meter.seconds,
+            meter.scored,
+            meter.processed,
+            tuple(premise.name for premise in outcome.premises),
+            tuple(outcome.steps),
+            outcome.method,
+            search.remark,
+            search.scores_of(outcome.premises),
+            outcome.trace,
+        )

@@ -1,0 +1,60 @@
+"""The names under which E and the networks see a problem's symbols.
+
+E departs from TPTP on quoted names, numerals and one name with two arities, so it only ever gets
+plain words, one for each symbol. Plain words stay as they are, for the networks to recognise.
+"""
+
+import re
+
+from ntp_tf.logic.clausify import NEW, SignedAtom
+from ntp_tf.logic.syntax import App, Term, is_distinct
+from ntp_tf.logic.tokens import LOWER_WORD
+from ntp_tf.prover.eprover import INVENTED
+
+_RESERVED = re.compile(rf"(?:sk|def|sym|num_)\d|equal$|{INVENTED.pattern}")
+
+
+class Signature:
+    def __init__(self) -> None:
+        self._names: dict[tuple[str, int, bool], str] = {}
+        self.symbols: dict[str, str] = {}  # name -> the symbol that it stands for
+        self.distinct: list[str] = []  # the numerals and distinct objects met so far
+
+    def clause_text(self, literals: tuple[SignedAtom, ...]) -> str:
+        parts = []
+        for sign, atom in literals:
+            if atom.symbol == "=":
+                left, right = atom.args
+                parts.append(f"{self._text(left)}{'=' if sign else '!='}{self._text(right)}")
+            else:
+                parts.append(("" if sign else "~") + self._text(atom, is_predicate=True))
+        return "|".join(parts) or "$false"
+
+    def precedence(self) -> list[str]:
+        """Greatest first: by arity, and then the later met, so that the goal's symbols are least."""
+        by_arity = sorted(self._names, key=lambda key: key[1])
+        return [self._names[key] for key in reversed(by_arity)]
+
+    def _text(self, term: Term, is_predicate: bool = False) -> str:
+        if not isinstance(term, App):
+            return term
+        key = (term.symbol, len(term.args), is_predicate)
+        name = self._names.get(key) or self._name(key)
+        return f"{name}({','.join([self._text(arg) for arg in term.args])})" if term.args else name
+
+    def _name(self, key: tuple[str, int, bool]) -> str:
+        symbol = key[0]
+        if symbol.startswith(NEW):
+            name = symbol.removeprefix(NEW)
+        elif symbol.isdecimal():
+            name = f"num_{symbol}"
+        elif LOWER_WORD.fullmatch(symbol) and not (
+            _RESERVED.match(symbol) or symbol in self.symbols
+        ):
+            name = symbol
+        else:
+            name = f"sym{len(self.symbols)}"
+        if is_distinct(symbol):
+            self.distinct.append(symbol)
+        self._names[key], self.symbols[name] = name, symbol
+        return name

@@ -1,0 +1,51 @@
+"""Proving many problems at once, one process to a core."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from ntp_tf.errors import SetupError
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+_work: Callable[[Any], Any]  # in a worker: kept between items, with whatever it has loaded
+
+
+def in_order(work: Callable[[Item], Done], items: Iterable[Item], jobs: int) -> Iterator[Done]:
+    """Map `work` over `items`. With several `jobs`, each process gets its own copy of `work`."""
+    if jobs == 1:
+        yield from map(work, items)
+        return
+    others = set(multiprocessing.active_children())
+    # Spawned, since TensorFlow and gRPC do not survive a fork.
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start, (work,))
+    try:
+        yield from pool.map(_do, items)
+    except BrokenProcessPool:
+        raise SetupError("a worker process died, perhaps for lack of memory") from None
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+
+
+def _do(item: Any) -> Any:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinding stops a running E
+    try:
+        return _work(item)
+    except SystemExit:
+        os._exit(1)  # or the pool would hand this worker another item
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
