@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,7 @@ from numpy.typing import NDArray
 
 from ntp_tf.errors import SetupError
 from ntp_tf.inference.models import DESCRIBE, decode_info
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-
-import tensorflow as tf
-import tensorflow_text  # noqa: F401  (registers the tokeniser's ops)
+from ntp_tf.inference.runtime import tf
 
 
 class LocalModel:

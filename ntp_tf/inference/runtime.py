@@ -1,0 +1,15 @@
+"""TensorFlow and the ops of tensorflow-text, imported in silence."""
+
+import os
+from pathlib import Path
+
+from ntp_tf.inference.noise import STDERR, diverted
+
+__all__ = ["tf"]
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+# The libraries announce oneDNN and CUDA as they load, before they read the log level.
+with Path(os.devnull).open("w") as _nowhere, diverted(_nowhere, STDERR):
+    import tensorflow as tf
+    import tensorflow_text  # noqa: F401
