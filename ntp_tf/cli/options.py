@@ -9,20 +9,49 @@ import click
 
 from ntp_tf.inference.models import ModelLocation
 
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), default=1, help="Problems to prove at once."
+)
+folder_option = click.option(
+    "--models",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of NAME/VERSION SavedModels. Default: the shipped ones.",
+)
 
 
 def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options that say where models are; `command` receives one `models` argument."""
 
+    @folder_option
     @click.option(
-        "--models",
-        "folder",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
-        help="A folder of NAME/VERSION SavedModels. Default: the shipped ones.",
+        "--server",
+        metavar="ADDRESS",
+        help="Use the models of TF Serving or `ntp serve`: HOST:PORT for gRPC, http://HOST:PORT "
+        "for REST, grpcs:// or https:// for TLS.",
+    )
+    @click.option("--server-ca", type=EXISTING_FILE, help="Trust this PEM certificate for TLS.")
+    @click.option(
+        "--model-version",
+        "pins",
+        multiple=True,
+        metavar="[NAME=]VERSION",
+        help="A version number or label, for one model or for all. Default: the newest.",
     )
     @functools.wraps(command)
-    def located(*args: Any, folder: Path | None, **kwargs: Any) -> Any:
-        return command(*args, models=ModelLocation(folder), **kwargs)
+    def located(
+        *args: Any,
+        folder: Path | None,
+        server: str | None,
+        server_ca: Path | None,
+        pins: tuple[str, ...],
+        **kwargs: Any,
+    ) -> Any:
+        models = ModelLocation(folder, server, pins, server_ca)
+        models.check()
+        return command(*args, models=models, **kwargs)
 
     return located

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ntp_tf.inference.models import Model, ModelLocation
+from ntp_tf.inference.protocol import DEFAULT_SIGNATURE
+from ntp_tf.inference.waiting import charged_to
 from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.syntax import Statement
-from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.budget import Budget, Meter, OutOfBudgetError
 from ntp_tf.prover.guidance import ClauseScorer, Premises, SizeScorer
 from ntp_tf.prover.settings import Settings
 
@@ -19,55 +22,94 @@ if TYPE_CHECKING:
     from ntp_tf.library.library import Library
     from ntp_tf.library.ranker import Ranker
 
+_SHIPPED = ModelLocation()
+
+
+def clause_scores(model: Model, conjectures: Sequence[str], clauses: Sequence[str]) -> list[float]:
+    outputs = model.predict(DEFAULT_SIGNATURE, {"conjecture": conjectures, "clause": clauses})
+    scores: list[float] = outputs["score"].tolist()
+    return scores
+
 
 @dataclass(frozen=True)
 class NetworkScorer:
     model: Model
 
     def score(self, conjecture: str, clauses: Sequence[str], budget: Budget) -> Sequence[float]:
-        inputs = {"conjecture": [conjecture] * len(clauses), "clause": clauses}
-        scores: list[float] = self.model.predict("serving_default", inputs)["score"].tolist()
+        try:
+            with charged_to(budget):
+                scores = clause_scores(self.model, [conjecture] * len(clauses), clauses)
+        except OutOfBudgetError:  # only this attempt's share: the search may have more
+            return [-math.inf] * len(clauses)
         budget.meter.scored += len(clauses)
         return scores
+
+
+@dataclass
+class _Loaded:
+    models: dict[str, Model] = field(default_factory=dict)
+    held_for: dict[str, Meter] = field(default_factory=dict)  # a search is known by its meter
+    settings: tuple[Model | None, Settings] | None = None
+    ranker: tuple[Model | None, Ranker] | None = None
 
 
 @dataclass(frozen=True)
 class ModelGuide:
     """Picklable until it is used, so that each worker process loads its own models."""
 
-    models: ModelLocation | None = ModelLocation()  # None: sizes and signals stand in for networks
+    models: ModelLocation | None = _SHIPPED  # None: sizes and signals stand in for networks
     library_folder: Path | None = None
     selector: str | None = None  # default: the premise model
     search: Settings | None = None  # default: the clause model's
+
+    def __post_init__(self) -> None:
+        if self.models:  # now, since an easy problem would never find out
+            self.models.check()
 
     @property
     def has_library(self) -> bool:
         return self.library_folder is not None
 
     def settings(self, budget: Budget) -> Settings:
-        with budget.meter.paused():
-            return self._settings
+        if self.search:
+            return self.search
+        model, loaded = self._model("clauses", budget) if self.models else None, self._loaded
+        if not loaded.settings or loaded.settings[0] != model:
+            with budget.meter.paused():
+                loaded.settings = model, Settings.of(model.info.settings if model else {})
+        return loaded.settings[1]
 
     def clause_scorer(self, budget: Budget) -> ClauseScorer:
-        with budget.meter.paused():
-            return NetworkScorer(self._clause_model) if self.models else SizeScorer()
+        return NetworkScorer(self._model("clauses", budget)) if self.models else SizeScorer()
 
     def premises(self, problem: Problem, top: int, budget: Budget) -> Premises:
+        ranker = self.ranker(budget)
         with budget.meter.paused():
-            from ntp_tf.prover.premises import rank_premises  # imports NumPy and SciPy
+            from ntp_tf.prover.premises import rank_premises
 
-            ranker = self.ranker
             ranker.prepare(problem.included)
-        return rank_premises(ranker, problem, top, budget)
+        with charged_to(budget):
+            return rank_premises(ranker, problem, top, budget)
+
+    def ranker(self, budget: Budget) -> Ranker:
+        name = self.selector or ("model" if self.models else "signals")
+        model, loaded = self._model("premises", budget) if name == "model" else None, self._loaded
+        if not loaded.ranker or loaded.ranker[0] != model:
+            with budget.meter.paused():
+                from ntp_tf.library.ranker import Ranker, named_selector  # imports SciPy
+
+                selector = named_selector(name, loaded.models.__getitem__)
+                loaded.ranker = model, Ranker(selector, self.library)
+        return loaded.ranker[1]
 
     def facts_for(self, problem: Problem) -> Callable[[str], Sequence[Statement]]:
         """Looks up by name the library facts that a proof of `problem` may use."""
         if (library := self.library) is None:
             return lambda name: ()
-        return partial(library.facts_named, goal_name=library.goal_name(problem))
+        return partial(library.facts_named, goal_name=library.earliest(problem.goal_names))
 
     def without_models(self) -> ModelGuide:
-        return replace(self, models=None, selector=None)
+        return self._without_models
 
     @cached_property
     def library(self) -> Library | None:
@@ -78,18 +120,21 @@ class ModelGuide:
         return open_library(self.library_folder)
 
     @cached_property
-    def ranker(self) -> Ranker:
-        from ntp_tf.library.ranker import Ranker, named_selector
-
-        models = self.models or ModelLocation()
-        name = self.selector or ("model" if self.models else "signals")
-        return Ranker(named_selector(name, models.open), self.library)
+    def _without_models(self) -> ModelGuide:
+        return replace(self, models=None, selector=None)
 
     @cached_property
-    def _clause_model(self) -> Model:
-        assert self.models is not None
-        return self.models.open("clauses")
+    def _loaded(self) -> _Loaded:
+        return _Loaded()
 
-    @cached_property
-    def _settings(self) -> Settings:
-        return self.search or Settings.of(self._clause_model.info.settings if self.models else {})
+    def _model(self, name: str, budget: Budget) -> Model:
+        """One version for a whole search. A server may have a newer one for the next."""
+        models, loaded = self.models or _SHIPPED, self._loaded
+        if name not in loaded.models:
+            with budget.meter.paused():
+                loaded.models[name] = models.open(name)
+        elif models.server and loaded.held_for[name] is not budget.meter:
+            with charged_to(budget):
+                loaded.models[name] = models.open(name)
+        loaded.held_for[name] = budget.meter
+        return loaded.models[name]

@@ -15,11 +15,11 @@ from ntp_tf.inference.runtime import tf
 
 
 class LocalModel:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = 1) -> None:
         # One problem uses one core. A program that already runs TensorFlow keeps its settings.
         with contextlib.suppress(RuntimeError):
             tf.config.threading.set_intra_op_parallelism_threads(1)
-            tf.config.threading.set_inter_op_parallelism_threads(1)
+            tf.config.threading.set_inter_op_parallelism_threads(threads)
         try:
             self._loaded = tf.saved_model.load(str(path))
             described = self.predict(DESCRIBE, {"request": [""]})

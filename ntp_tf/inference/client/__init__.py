@@ -1,0 +1,1 @@
+"""A client of TF Serving and `ntp serve` that does not import TensorFlow."""

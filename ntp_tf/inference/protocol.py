@@ -1,0 +1,31 @@
+"""What the client and the server agree on, beside tensors: TF Serving's names and errors."""
+
+from enum import Enum
+from typing import NamedTuple
+
+DEFAULT_SIGNATURE = "serving_default"
+AVAILABLE = 30  # the state of a version that takes requests
+MAX_REQUEST_BYTES = 64 << 20
+
+
+class Spec(NamedTuple):
+    """A model, and which version of it: a number, a label, or None for the newest."""
+
+    name: str
+    version: int | str | None = None
+
+
+class Code(Enum):
+    """gRPC's name for each failure, with the HTTP status of the same failure over REST."""
+
+    INVALID_ARGUMENT = 400
+    NOT_FOUND = 404
+    INTERNAL = 500
+    UNAVAILABLE = 503
+    DEADLINE_EXCEEDED = 504
+
+
+class RequestError(Exception):
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.code = code
