@@ -12,6 +12,8 @@ from typing import Any
 import click
 
 from ntp_tf.errors import NtpError, SetupError
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.inference.noise import STDERR, STDOUT, diverted
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -49,6 +51,50 @@ def run(config: Path, changes: tuple[str, ...], root: Path) -> None:
         click.echo(f"Not blessed: {outcome.verdict.reason}.\nKept at {outcome.verdict.candidate}")
         sys.exit(1)
     click.echo(f"Blessed: {outcome.verdict.reason}.\nServing {outcome.pushed}")
+
+
+@command.command(epilog="Example: ntp pipeline loop pipelines/sets --root work/sets --turns 2")
+@click.argument("problems", type=click.Path(exists=True, path_type=Path))
+@root_option
+@click.option("--turns", default=3, show_default=True, type=click.IntRange(1))
+@click.option(
+    "--time",
+    "seconds",
+    default=1.0,
+    show_default=True,
+    type=click.FloatRange(0, min_open=True),
+    help="CPU seconds for each search that the model learns from.",
+)
+@click.option("--sample", type=click.IntRange(1), help="Learn from only this many problems.")
+@click.option("--models", type=FOLDER, help="Start from these. Default: the shipped ones.")
+@click.option("--from-scratch", is_flag=True, help="Start from no model.")
+@click.option("--config", type=FILE, help="A pipeline config for the clause task.")
+@set_option
+def loop(
+    problems: Path,
+    root: Path,
+    turns: int,
+    seconds: float,
+    sample: int | None,
+    models: Path | None,
+    from_scratch: bool,
+    config: Path | None,
+    changes: tuple[str, ...],
+) -> None:
+    """Learn from your own problems: prove, collect, retrain and gate, several times over.
+
+    PROBLEMS is a folder of TPTP problems, or a Mizar corpus. Use the result with
+    `ntp prove --models ROOT/serving`.
+    """
+    if models and from_scratch:
+        raise click.UsageError("give either --models or --from-scratch")
+    with _tfx(root):
+        from ntp_tf.training.config import load
+        from ntp_tf.training.loop import Loop
+
+        start = None if from_scratch else ModelLocation(models and models.resolve())
+        report = Loop(load(config, changes), root, problems, start, seconds, sample).run(turns)
+    click.echo(report.text())
 
 
 @command.command(epilog="Example: ntp pipeline arrays my.toml --root work/my --out work/arrays")
@@ -102,13 +148,15 @@ def _tfx(root: Path) -> Iterator[None]:
 def _progress(log_file: Path) -> Iterator[None]:
     """Show our progress messages, and send all that the libraries print to `log_file`."""
     log_file.parent.mkdir(parents=True, exist_ok=True)
-    saved = {stream: os.dup(stream) for stream in (1, 2)}
-    with log_file.open("a") as noise, os.fdopen(os.dup(2), "w") as terminal:
-        log, handler = logging.getLogger("ntp_tf"), logging.StreamHandler(terminal)
+    log = logging.getLogger("ntp_tf")
+    with (
+        log_file.open("a") as noise,
+        os.fdopen(os.dup(STDERR), "w") as terminal,
+        diverted(noise, STDOUT, STDERR),
+    ):
+        handler = logging.StreamHandler(terminal)
         log.setLevel(logging.INFO)
         log.addHandler(handler)
-        for stream in saved:
-            os.dup2(noise.fileno(), stream)
         try:
             yield
         except NtpError:
@@ -119,7 +167,3 @@ def _progress(log_file: Path) -> Iterator[None]:
             raise SetupError(f"{type(error).__name__}: {cause} (see {log_file})") from error
         finally:
             log.removeHandler(handler)
-            sys.stdout.flush()
-            for stream, original in saved.items():
-                os.dup2(original, stream)
-                os.close(original)

@@ -57,8 +57,8 @@ def metadata_config(config: Config, root: Path) -> metadata_store_pb2.Connection
 
 class _Steps:
     def __init__(self, config: Config, root: Path) -> None:
-        self.config, self.root = config, root
         self.task = registry.task(config.task)
+        self.config, self.root = self.task.complete(config, root), root
         self.modules = [*registry.TASKS[config.task], trainer.__name__]
         self.code = code_digest(self.modules, skip=PROVING)
         self.nodes: dict[str, Any] = {}
@@ -70,7 +70,7 @@ class _Steps:
     def prepare(self) -> None:
         config = self.config
         data = convert(config.data, self.task.data_type, "data")
-        digest = data_digest(data) + ("" if data.records else code_digest(self.modules))
+        digest = data_digest(data) + (code_digest(self.modules) if data.generated else "")
         gather = examples.gather_examples(config=config.only("data", "platform"), digest=digest)
         self.examples = self.add("ExampleGen", gather)["examples"]
         self.schema = self.add("Schema", examples.curated_schema(text=self.task.schema))["schema"]
@@ -196,7 +196,7 @@ class _Steps:
                 tfma.ModelSpec(
                     signature_name="examples",
                     label_key=self.task.label,
-                    prediction_key="probability",
+                    prediction_key=self.task.prediction,
                 )
             ],
             slicing_specs=[

@@ -6,19 +6,22 @@ from pathlib import Path
 from typing import Any
 
 import keras
-import msgspec
 import numpy as np
 import tensorflow as tf
 import tensorflow_transform as tft
 
+from ntp_tf.errors import InputError
 from ntp_tf.features.clause_encoder import ClauseEncoder
 from ntp_tf.features.clause_symbols import EQUALS, split_names
 from ntp_tf.features.clause_traits import VARIABLE
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.jobs.clause_examples import Negatives, Searches, write_clause_examples
 from ntp_tf.models.clause_batches import PER_SYMBOL
 from ntp_tf.models.clause_towers import SYMBOLS, Towers
 from ntp_tf.models.recipe import Arrays
-from ntp_tf.training.config import Data
+from ntp_tf.prover.settings import Settings
+from ntp_tf.training.clause_gate import ClauseGate, count_proved, gate_problems
+from ntp_tf.training.config import Config, Data, builtins, convert
 from ntp_tf.training.export import STRINGS
 from ntp_tf.training.stored import Vocabularies
 from ntp_tf.training.task import Features, Task
@@ -39,11 +42,14 @@ TOWERS = ("clauses", "conjectures")
 
 
 class ClauseData(Data, frozen=True, kw_only=True):
-    pass
+    searches: tuple[Searches, ...] = ()
+    negatives: Negatives = Negatives(processed=3, unprocessed=3)
+    cache: str | None = None  # keeps finished searches; default: ROOT/searches
+    search: Settings | None = None  # default: the [search] table
 
-
-class ClauseGate(msgspec.Struct, frozen=True):
-    pass
+    @property
+    def generated(self) -> bool:
+        return bool(self.searches)
 
 
 class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
@@ -53,8 +59,32 @@ class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
     metric = "AUC"  # unlike accuracy, it does not depend on the share of negatives
     slices = ("processed",)
 
+    def complete(self, config: Config, root: Path) -> Config:
+        data, search = convert(config.data, ClauseData), convert(config.search, Settings, "search")
+        if not data.searches and not data.records:
+            raise InputError("[data] needs `records` or `searches`")
+        # The model records the clausification and the strategy that it learnt from.
+        changes: dict[str, Any] = {
+            "search.clausification": search.clausification,
+            "search.strategy": search.strategy,
+        }
+        if data.searches:
+            changes["data.search"] = builtins(data.search or search)
+            changes["data.cache"] = data.cache or str(root / "searches")
+            changes["gate.corpus"] = config.gate.get("corpus") or str(data.searches[0].corpus)
+        config = config.updated(changes)
+        gate_problems(convert(config.gate, ClauseGate), "valid")  # fail before training, not after
+        return config
+
     def generate(self, data: ClauseData, out: Path, beam_args: Sequence[str]) -> None:
-        raise NotImplementedError
+        write_clause_examples(
+            data.searches,
+            str(out),
+            data.negatives,
+            search=data.search or Settings(),
+            cache=data.cache,
+            beam_args=beam_args,
+        )
 
     def preprocess(self, inputs: Features, preset: Towers) -> Features:
         names, row = split_names(inputs["clause"])
@@ -113,7 +143,7 @@ class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
     def prove(
         self, models: ModelLocation | None, gate: ClauseGate, search: Mapping[str, Any], valid: str
     ) -> int:
-        return 0
+        return count_proved(gate, "valid", models, search)
 
 
 TASK = ClauseTask()

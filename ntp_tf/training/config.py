@@ -1,6 +1,7 @@
 """Pipeline configs: TOML files, checked against typed tables. Imports no TensorFlow."""
 
 import difflib
+import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,6 +26,11 @@ class Data(msgspec.Struct, frozen=True, kw_only=True):
     """The base of each task's [data] table."""
 
     records: tuple[Path, ...] = ()  # spans that a Beam job already wrote; else the task makes one
+
+    @property
+    def generated(self) -> bool:
+        """Whether the task's Beam job has a span to write."""
+        return not self.records
 
 
 class Train(msgspec.Struct, frozen=True):
@@ -98,19 +104,21 @@ def from_json(encoded: str) -> Config:
     return convert(msgspec.json.decode(encoded), Config)
 
 
-def load(path: Path, assignments: Sequence[str] = (), *, with_task: bool = True) -> Config:
+def load(path: Path | None, assignments: Sequence[str] = (), *, with_task: bool = True) -> Config:
     """Read a config and apply `table.key=value` assignments to it.
 
     Paths in the file are relative to the file, and those assigned to the working directory.
+    With no file, start from the clause task's defaults.
     Checking [data] and [gate] imports TensorFlow, so `with_task` can turn that off.
     """
     changes = dict(map(_assignment, assignments))
     assigned = [v for each in changes.values() for v in (each if type(each) is list else [each])]
 
     def locate(name: str) -> Path:
-        return ((Path() if name in assigned else path.parent) / Path(name).expanduser()).resolve()
+        base = path.parent if path and name not in assigned else Path()
+        return (base / Path(name).expanduser()).resolve()
 
-    text = read_text(path)
+    text = read_text(path) if path else 'task = "clauses"'
     try:
         tables = _assign(tomllib.loads(text), changes)
         if tables.get("format", CONFIG_FORMAT) != CONFIG_FORMAT:
@@ -128,7 +136,7 @@ def load(path: Path, assignments: Sequence[str] = (), *, with_task: bool = True)
             gate=builtins(convert(config.gate, task.gate_type, "gate", locate)),
         )
     except (tomllib.TOMLDecodeError, InputError) as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}" if path else str(error)) from None
 
 
 def convert(
@@ -140,14 +148,9 @@ def convert(
 ) -> Table:
     """Check a table against a struct. An unknown key is an error that suggests a known one."""
     prefix = f"{name}." if name else ""
-    fields = {field.name: field.type for field in msgspec.structs.fields(kind)}
-    for key, value in table.items():
-        if key not in fields:
-            raise InputError(unknown("key", prefix + key, [prefix + k for k in (*fields, *also)]))
-        if isinstance(value, dict) and isinstance(fields[key], type(msgspec.Struct)):
-            convert(value, fields[key], prefix + key)
+    _check_keys(table, msgspec.inspect.type_info(kind), prefix, also)
     try:
-        return msgspec.convert(table, kind, dec_hook=lambda _, text: locate(str(Path(text))))
+        return msgspec.convert(table, kind, dec_hook=lambda _, text: locate(os.fspath(text)))
     except msgspec.ValidationError as error:
         raise InputError(str(error).replace("`$.", f"`{prefix}")) from None
 
@@ -160,6 +163,19 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.7)
     hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
     return f"unknown {what} {name!r}; {hint}"
+
+
+def _check_keys(value: Any, kind: Any, prefix: str, also: Sequence[str] = ()) -> None:
+    if isinstance(value, list | tuple) and isinstance(kind, msgspec.inspect.CollectionType):
+        for item in value:
+            _check_keys(item, kind.item_type, prefix)
+    elif isinstance(value, Mapping) and isinstance(kind, msgspec.inspect.StructType):
+        fields = {field.name: field.type for field in kind.fields}
+        for key, inner in value.items():
+            if key not in fields:
+                known = [prefix + name for name in (*fields, *also)]
+                raise InputError(unknown("key", prefix + key, known))
+            _check_keys(inner, fields[key], f"{prefix}{key}.")
 
 
 def _check_networks(config: Config) -> None:

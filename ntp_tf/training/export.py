@@ -12,10 +12,9 @@ import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from ntp_tf.errors import InputError
-from ntp_tf.inference.models import DESCRIBE, MODEL_FORMAT, ModelInfo
+from ntp_tf.inference.models import DESCRIBE, MODEL_FORMAT, WARM_UP, ModelInfo
 from ntp_tf.training import registry
 from ntp_tf.training.config import Config
-from ntp_tf.training.probe import WARM_UP
 from ntp_tf.training.stored import Vocabularies, Weights
 
 INFO = "assets.extra/info.json"  # what `describe` answers, readable without loading the model
@@ -44,7 +43,8 @@ def export(
     def describe(request: tf.Tensor) -> dict[str, tf.Tensor]:
         return {"info": tf.fill(tf.shape(request), info)}
 
-    signatures = registry.task(config.task).signatures(network, encoder, config.preset)
+    task = registry.task(config.task)
+    signatures = task.signatures(network, encoder, config.preset)
     signatures.setdefault("examples", _from_examples(signatures["serving_default"], feature_spec))
     signatures[DESCRIBE] = describe
 
@@ -56,13 +56,14 @@ def export(
 
     tf.io.write_file(f"{destination}/{INFO}", info)
     tf.io.write_file(f"{destination}/{VOCABULARIES}", msgspec.json.encode(vocabularies))
-    inputs = dict(tf.io.parse_example(samples, feature_spec))
-    inputs |= {"examples": tf.constant(samples), "request": tf.constant([""])}
+    features = tf.io.parse_example(samples, feature_spec)
+    known = {**features, "examples": tf.constant(samples), "request": tf.constant([""])}
+    special = task.warm_up(features, config.preset)
     with tf.io.TFRecordWriter(f"{destination}/{WARM_UP}") as writer:
         for name, function in signatures.items():
-            if all(isinstance(inputs.get(key), tf.Tensor) for key in _parameters(function)):
-                arguments = {key: inputs[key] for key in _parameters(function)}
-                writer.write(_request(config.task, name, arguments))
+            inputs = special.get(name) or {key: known.get(key) for key in _parameters(function)}
+            if name in special or all(isinstance(each, tf.Tensor) for each in inputs.values()):
+                writer.write(_request(config.task, name, inputs))
 
 
 def exported_weights(model: str) -> Weights:
@@ -93,10 +94,11 @@ def _from_examples(serve: Any, feature_spec: Mapping[str, Any]) -> Any:
     return from_examples
 
 
-def _request(model: str, signature: str, inputs: Mapping[str, tf.Tensor]) -> bytes:
+def _request(model: str, signature: str, inputs: Mapping[str, Any]) -> bytes:
     log = prediction_log_pb2.PredictionLog()
     request = log.predict_log.request
     request.model_spec.name, request.model_spec.signature_name = model, signature
-    for name, tensor in inputs.items():
+    for name, value in inputs.items():
+        tensor = tf.convert_to_tensor(value)
         request.inputs[name].CopyFrom(tf.make_tensor_proto(tensor.numpy(), tensor.dtype))
     return bytes(log.SerializeToString())

@@ -10,7 +10,7 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401  (registers the tokeniser's ops)
 from tensorflow_serving.apis import prediction_log_pb2
 
-WARM_UP = "assets.extra/tf_serving_warmup_requests"
+from ntp_tf.inference.models import WARM_UP
 
 
 def probe(model: str) -> None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 TASKS = {
     "clauses": ("ntp_tf.training.clause_task", "ntp_tf.models.clause_recipe"),
     "wordnet": ("ntp_tf.training.wordnet_task", "ntp_tf.models.wordnet_recipe"),
+    "premises": ("ntp_tf.training.premise_task", "ntp_tf.models.premise_recipe"),
 }
 
 

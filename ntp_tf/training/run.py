@@ -31,8 +31,8 @@ def run(config: Config, root: Path) -> Outcome:
     """Run every step that is not cached. Blessed models land in `root`/serving."""
     root = root.resolve()
     pipeline = builder.create_pipeline(config, root)
-    with _exclusive(root):
-        tfx.orchestration.LocalDagRunner().run(pipeline)
+    with exclusive(root):
+        _run_locally(pipeline)
         with Metadata(builder.metadata_config(config, root)) as metadata:
             pushes = metadata.store.get_artifacts_by_type("PushedModel")
     ours = [push for push in pushes if push.uri.startswith(pipeline.pipeline_info.pipeline_root)]
@@ -46,10 +46,8 @@ def dump_arrays(config: Config, root: Path, folder: Path) -> None:
     root = root.resolve()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} is not empty; name a new folder")
-    with _exclusive(root), staged(folder.resolve()) as staging:
-        tfx.orchestration.LocalDagRunner().run(
-            builder.create_arrays_pipeline(config, root, staging)
-        )
+    with exclusive(root), staged(folder.resolve()) as staging:
+        _run_locally(builder.create_arrays_pipeline(config, root, staging))
 
 
 def compile_for_kubeflow(config: Config, root: Path, out: Path) -> None:
@@ -65,17 +63,22 @@ def compile_for_kubeflow(config: Config, root: Path, out: Path) -> None:
 
 
 @contextmanager
-def _exclusive(root: Path) -> Iterator[None]:
-    """Hold `root` against other runs, and report each step."""
-    root.mkdir(parents=True, exist_ok=True)
-    tfx_log, verbosity = absl_logging.get_absl_logger(), absl_logging.get_verbosity()
+def exclusive(folder: Path) -> Iterator[None]:
+    """Hold `folder` against other runs. The lock ends with the process, however that ends."""
+    folder.mkdir(parents=True, exist_ok=True)
     try:
-        with filelock.FileLock(root / "lock", timeout=0):
-            absl_logging.set_verbosity(absl_logging.INFO)
-            tfx_log.addFilter(_report_step)
+        with filelock.FileLock(folder / "lock", timeout=0):
             yield
     except filelock.Timeout:
-        raise InputError(f"another pipeline is running in {root}") from None
+        raise InputError(f"another pipeline is running in {folder}") from None
+
+
+def _run_locally(pipeline: tfx.dsl.Pipeline) -> None:
+    tfx_log, verbosity = absl_logging.get_absl_logger(), absl_logging.get_verbosity()
+    absl_logging.set_verbosity(absl_logging.INFO)
+    tfx_log.addFilter(_report_step)
+    try:
+        tfx.orchestration.LocalDagRunner().run(pipeline)
     finally:
         tfx_log.removeFilter(_report_step)
         absl_logging.set_verbosity(verbosity)

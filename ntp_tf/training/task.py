@@ -14,7 +14,7 @@ import tensorflow_transform as tft
 
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.models.recipe import Arrays, Preset
-from ntp_tf.training.config import Data
+from ntp_tf.training.config import Config, Data
 from ntp_tf.training.stored import Vocabularies
 
 TaskData = TypeVar("TaskData", bound=Data)
@@ -30,15 +30,20 @@ class Task(ABC, Generic[TaskData, Preset, Gate]):
     gate_type: type[Gate]
     # The curated schema, as a text proto. Give single values `shape {}`, so that they parse as [B].
     schema: str
-    # Evaluator applies this TFMA metric to the label and the `examples` signature's `probability`.
+    # Evaluator applies this TFMA metric to the label and the `examples` signature's prediction.
     metric = "BinaryAccuracy"
     label: str | None = "label"
+    prediction = "probability"
     slices: Sequence[str] = ()
     baseline = "the same search without a network"  # the gate's words for `prove(None, ...)`
 
+    def complete(self, config: Config, root: Path) -> Config:
+        """Check the tables against each other, and fill in the defaults that depend on others."""
+        return config
+
     @abstractmethod
     def generate(self, data: TaskData, out: Path, beam_args: Sequence[str]) -> None:
-        """Run the Beam job that writes `out`/{train,valid,test}, unless `data.records` is set."""
+        """Run the Beam job that writes `out`/{train,valid,test}."""
 
     @abstractmethod
     def preprocess(self, inputs: Features, preset: Preset) -> Features:
@@ -74,6 +79,10 @@ class Task(ABC, Generic[TaskData, Preset, Gate]):
         `serving_default` the features named like its inputs and adds the sigmoid of `score`
         as `probability`.
         """
+
+    def warm_up(self, features: Features, preset: Preset) -> Mapping[str, Features]:
+        """Signature -> inputs, for the signatures whose inputs are not among `features`."""
+        return {}
 
     @abstractmethod
     def prove(

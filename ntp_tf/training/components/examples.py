@@ -24,14 +24,15 @@ SPLITS = ("train", "valid", "test")
 def gather_examples(
     config: Parameter[str], digest: Parameter[str], examples: OutputArtifact[Examples]
 ) -> None:
-    """Copy in the spans that the config lists, or else run the task's Beam job."""
+    """Copy in the spans that the config lists, and the one that the task's Beam job writes."""
     settings = from_json(config)
     task = registry.task(settings.task)
     data = convert(settings.data, task.data_type, "data")
     with tempfile.TemporaryDirectory() as scratch:
-        spans = data.records or (Path(scratch, "records"),)
-        if not data.records:
-            task.generate(data, spans[0], settings.platform.beam_args)
+        spans = list(data.records)
+        if data.generated:
+            spans.append(Path(scratch, "records"))
+            task.generate(data, spans[-1], settings.platform.beam_args)
         for span in spans:
             if (made_for := read_manifest(str(span)).task) != settings.task:
                 raise InputError(f"{span} holds records for {made_for}, not {settings.task}")

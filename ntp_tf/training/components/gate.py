@@ -3,6 +3,8 @@
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import msgspec
@@ -84,11 +86,16 @@ def same_model(first: str, second: str) -> bool:
     return bool(tf.io.read_file(paths[0]) == tf.io.read_file(paths[1]))
 
 
+@contextmanager
+def as_models(model: str, task: str) -> Iterator[ModelLocation]:
+    """A temporary models folder that holds one export, which may be remote."""
+    with tempfile.TemporaryDirectory() as folder:
+        io_utils.copy_dir(model, str(Path(folder, task, "1")))
+        yield ModelLocation(Path(folder))
+
+
 def _proved(config: Config, model: str | None, valid: str) -> int:
     task = registry.task(config.task)
     gate = convert(config.gate, task.gate_type, "gate")
-    if not model:
-        return task.prove(None, gate, config.search, valid)
-    with tempfile.TemporaryDirectory() as models:  # the pipeline root may be remote
-        io_utils.copy_dir(model, str(Path(models, config.task, "1")))
-        return task.prove(ModelLocation(Path(models)), gate, config.search, valid)
+    with as_models(model, config.task) if model else nullcontext() as models:
+        return task.prove(models, gate, config.search, valid)

@@ -1,0 +1,92 @@
+"""Table 1: train one clause preset on token arrays, and measure it on a balanced test set.
+
+    ntp pipeline arrays pipelines/clause_networks.toml --root work/networks --out work/arrays
+    KERAS_BACKEND=jax python benchmarks/clause_accuracy.py work/arrays work/table1 cnn-small
+
+Needs only Keras. Writes OUT/PRESET.json and, with --weights, OUT/PRESET.npz.
+"""
+
+import logging
+import time
+from pathlib import Path
+
+import click
+import keras
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from ntp_tf.models.clause_batches import clause_batches
+from ntp_tf.models.recipe import Arrays
+from ntp_tf.training.config import load
+from ntp_tf.training.fit import build, fit
+from ntp_tf.training.stored import Weights, read_arrays
+
+CONFIG = Path(__file__).parents[1] / "pipelines" / "clause_networks.toml"
+
+
+def balanced_rows(arrays: Arrays, groups: NDArray[np.integer]) -> NDArray[np.intp]:
+    """As many used as unused processed clauses in each group; the same on every call."""
+    rng, rows = np.random.default_rng(0), []
+    for group in np.unique(groups):
+        own = (groups == group) & (arrays["processed"] == 1)
+        sides = [np.flatnonzero(own & (arrays["label"] == label)) for label in (0, 1)]
+        rows += [rng.permutation(side)[: min(map(len, sides))] for side in sides]
+    return np.concatenate(rows)
+
+
+def measure(network: keras.Model, arrays: Arrays, size: int) -> dict[str, float]:
+    """Accuracy on the paper's 50-50 split, and on one that is 50-50 within each conjecture.
+
+    The second is harder: it leaves nothing to gain from guessing which searches were long.
+    """
+    overall = balanced_rows(arrays, np.zeros_like(arrays["label"]))
+    within = balanced_rows(arrays, arrays["conjecture_of"])
+    right = np.zeros(len(arrays["label"]), bool)
+    rng = np.random.default_rng(0)
+    for inputs, labels, _ in clause_batches(arrays, np.union1d(overall, within), size, rng):
+        real = inputs["rows"] >= 0
+        right[inputs["rows"][real]] = ((network.predict_on_batch(inputs) > 0) == labels)[real, 0]
+    return {
+        "clauses": len(overall),
+        "accuracy": round(float(right[overall].mean()), 4),
+        "clauses_within": len(within),
+        "accuracy_within": round(float(right[within].mean()), 4),
+    }
+
+
+@click.command(help=__doc__)
+@click.argument("arrays", type=Path)
+@click.argument("out", type=Path)
+@click.argument("preset")
+@click.option("--set", "changes", multiple=True, help="Override the config.")
+@click.option("--split", default="test", help="Measure on this split.")
+@click.option("--weights", is_flag=True, help="Keep the weights, for train.weights.")
+def main(
+    arrays: Path, out: Path, preset: str, changes: tuple[str, ...], split: str, weights: bool
+) -> None:
+    logging.basicConfig(format=f"%(asctime)s {preset} %(message)s")
+    logging.getLogger("ntp_tf").setLevel(logging.INFO)
+    config = load(CONFIG, [f"network.preset={preset}", *changes], with_task=False)
+    train, vocabularies = read_arrays(arrays / "train.npz")
+    network, started = build(config, vocabularies), time.monotonic()
+    fit(config, network, train, read_arrays(arrays / "valid.npz")[0])
+    seconds = time.monotonic() - started
+    row = {
+        "preset": preset,
+        "changes": changes,
+        "parameters": network.count_params(),
+        "steps": config.train.steps,
+        "train_s": round(seconds),
+        "split": split,
+        **measure(network, read_arrays(arrays / f"{split}.npz")[0], config.train.batch_size),
+    }
+    out.mkdir(parents=True, exist_ok=True)
+    (out / f"{preset}.json").write_bytes(msgspec.json.encode(row) + b"\n")
+    if weights:
+        Weights(network.get_weights(), vocabularies).write(out / f"{preset}.npz")
+    click.echo(msgspec.json.encode(row))
+
+
+if __name__ == "__main__":
+    main()

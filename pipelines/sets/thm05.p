@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A,B]: (subset(union(A,B),union(B,A)))).

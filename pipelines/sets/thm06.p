@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A,B]: (subset(meet(A,B),meet(B,A)))).

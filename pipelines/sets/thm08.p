@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A]: (subset(union(A,empty),A))).

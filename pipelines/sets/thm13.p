@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A,B]: (disjoint(A,B) => disjoint(B,A))).

@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A,B]: (subset(singleton(A),B) => in(A,B))).

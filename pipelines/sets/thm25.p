@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A]: (in(empty,power(A)))).

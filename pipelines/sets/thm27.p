@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A,B]: (subset(power(A),power(B)) => subset(A,B))).

@@ -1,0 +1,2 @@
+include('sets.ax').
+fof(goal, conjecture, ![A,B]: (subset(minus(A,minus(A,B)),B))).

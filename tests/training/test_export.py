@@ -1,0 +1,88 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from ntp_tf import api
+from ntp_tf.features.clause_encoder import ClauseEncoder
+from ntp_tf.inference.local import LocalModel
+from ntp_tf.inference.models import versions
+from ntp_tf.jobs.records import encode_example
+from ntp_tf.training.components import pusher
+from ntp_tf.training.config import Config
+from ntp_tf.training.export import export, exported_weights
+from ntp_tf.training.fit import build
+from ntp_tf.training.probe import probe
+
+VOCABULARIES = {"symbols": ["<unknown>", "in", "subset"]}
+ROW = {"conjecture": "(~subset(sk1,sk2))", "clause": "in(X1,sk1)|f(X1)!=sk2"}
+SPEC = {name: tf.io.FixedLenFeature([], tf.string) for name in ROW}
+PROBLEM = "fof(a, axiom, ![X]: (p(X) => q(X))). fof(b, axiom, p(c)). fof(g, conjecture, q(c))."
+
+
+def exported(folder, preset="default", spoil=lambda weights: weights):
+    config = Config("clauses", network={"preset": preset}, search={"rounds": {"first": 3}})
+    network = build(config, VOCABULARIES)
+    network.set_weights(spoil(network.get_weights()))
+    encoder, path = ClauseEncoder(VOCABULARIES["symbols"]), folder / "clauses" / "1"
+    export(config, network, encoder, VOCABULARIES, SPEC, [encode_example(ROW)], str(path))
+    return path, network, encoder
+
+
+@pytest.mark.parametrize(
+    "preset", ["cnn-small", "wavenet-small", "tree-rnn-small", "tree-lstm-small"]
+)
+def test_every_network_exports_and_guides_the_prover(tmp_path, preset):
+    path, network, encoder = exported(tmp_path, preset)
+    probe(str(path))
+    assert b"PyFunc" not in (path / "saved_model.pb").read_bytes()
+    model = LocalModel(path)
+    assert (model.info.preset, model.info.settings) == (preset, {"rounds": {"first": 3}})
+    expected = network(encoder(**{name: tf.constant([text]) for name, text in ROW.items()}))[0]
+    from_text = model.predict("serving_default", {name: [text] for name, text in ROW.items()})
+    from_record = model.predict("examples", {"examples": [encode_example(ROW)]})
+    np.testing.assert_allclose(
+        [from_text["score"], from_record["score"]], [expected] * 2, atol=1e-5
+    )
+    result = api.prove(PROBLEM, mode="pure", models=tmp_path, time=60)
+    assert result.status.proved
+    assert result.scored
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    good = exported(tmp_path_factory.mktemp("good"))
+    broken = exported(tmp_path_factory.mktemp("broken"), spoil=lambda w: [*w[:-1], w[-1] * np.nan])
+    return good, broken
+
+
+def test_the_probe_refuses_a_model_that_answers_nan(models):
+    with pytest.raises(ValueError, match="not finite"):
+        probe(str(models[1][0]))
+
+
+def test_weights_can_be_read_back_from_an_export(models):
+    path, network, _ = models[0]
+    weights = exported_weights(str(path))
+    assert weights.vocabularies == VOCABULARIES
+    np.testing.assert_equal(weights.values, network.get_weights())
+
+
+def test_an_interrupted_push_shows_no_version(models, tmp_path, monkeypatch):
+    first, second = (str(path) for path, _, _ in models)
+    assert pusher.push(first, str(tmp_path)) == pusher.push(first, str(tmp_path))
+
+    def half_copy(source, target):
+        shutil.copytree(source, target, ignore=shutil.ignore_patterns("variables"))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pusher.io_utils, "copy_dir", half_copy)
+        with pytest.raises(KeyboardInterrupt):
+            pusher.push(second, str(tmp_path))
+    assert versions(tmp_path) == [tmp_path / "1"]
+    pushed = Path(pusher.push(second, str(tmp_path)))
+    assert sorted(tmp_path.iterdir()) == [tmp_path / "1", pushed]
+    assert LocalModel(pushed).info != LocalModel(tmp_path / "1").info
