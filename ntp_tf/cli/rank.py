@@ -18,7 +18,7 @@ from ntp_tf.inference.models import ModelLocation
     "--library",
     "library_folder",
     type=click.Path(path_type=Path),
-    help="Rank this library's facts. Default: the problem's own axioms.",
+    help="Rank this library's facts too, and learn from its proofs.",
 )
 @click.option("--top", type=click.IntRange(min=1), default=32, show_default=True)
 @click.option(
@@ -42,12 +42,13 @@ def command(
 
     GOAL is a TPTP problem, `-` for standard input, or the name of a theorem in the library.
     """
-    from ntp_tf.library.ranker import Ranker, named_selector
-    from ntp_tf.library.store import open_library
+    from ntp_tf.inference.guide import ModelGuide
     from ntp_tf.logic.printer import format_formula
     from ntp_tf.logic.problem import Problem, ProblemReader
+    from ntp_tf.prover.budget import Budget
 
-    library = open_library(library_folder) if library_folder else None
+    guide = ModelGuide(models, library_folder, selector)
+    library = guide.library
     if goal == "-":
         problem = ProblemReader().parse(decode(sys.stdin.buffer.read(), "stdin"), "stdin")
     elif library and library.rows(goal) and not Path(goal).exists():
@@ -59,16 +60,12 @@ def command(
     if not library and not problem.axioms:
         raise InputError(f"{goal} has no axioms to rank; name a library with --library")
 
-    ranker = Ranker(named_selector(selector, models.open), library)
-    if library:
-        ranking = ranker.rank_library(problem.goal, library.goal_name(problem), top)
-    else:
-        ranking = ranker.rank_axioms(problem.goal, problem.axioms)
-    premises = ranking.premises[:top]
+    ranking = guide.premises(problem, top, Budget(float("inf")))
+    premises = ranking.ranked[:top]
     width = max((len(premise.name) for premise in premises), default=0)
     for rank, (premise, score) in enumerate(zip(premises, ranking.scores, strict=False), 1):
         formula = format_formula(premise.formula)
-        fields = {"rank": rank, "name": premise.name, "score": round(float(score), 4)}
+        fields = {"rank": rank, "name": premise.name, "score": round(score, 4)}
         if as_json:
             click.echo(msgspec.json.encode({**fields, "formula": formula}))
         else:

@@ -9,10 +9,8 @@ from ntp_tf.corpora.problems import Corpus, CorpusProblem, FileProblem
 from ntp_tf.corpora.splits import Split, sample_of, split_of
 from ntp_tf.corpora.twins import formula_digest
 from ntp_tf.errors import InputError
-from ntp_tf.logic.problem import ProblemReader
+from ntp_tf.logic.problem import ProblemReader, problem_files
 from ntp_tf.logic.syntax import atoms
-
-SUFFIXES = (".p", ".tptp", ".fof", ".cnf")
 
 
 class TptpFolder(Corpus):
@@ -23,17 +21,7 @@ class TptpFolder(Corpus):
 
     def __init__(self, source: Path) -> None:
         super().__init__(source)
-        root = as_folder(source)
-        found = (path.relative_to(root) for path in sorted(root.rglob("*")) if path.is_file())
-        files = [
-            path
-            for path in found
-            if path.suffix.lower() in SUFFIXES and not any(p.startswith(".") for p in path.parts)
-        ]
-        if not files:
-            raise InputError(
-                f"{source} holds no TPTP problem: no file ends in {', '.join(SUFFIXES)}"
-            )
+        files = problem_files(as_folder(source))
         stems = Counter(path.stem for path in files)
         self._files = {
             path.stem if stems[path.stem] == 1 else "__".join(path.parts): path for path in files

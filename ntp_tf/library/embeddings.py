@@ -86,12 +86,14 @@ class Embeddings:
         return embeddings
 
     def _computed(self, texts: Sequence[str]) -> Array:
+        by_length = np.argsort([len(text) for text in texts], kind="stable")  # to pad little
         starts = range(0, len(texts), _BATCH)
-        batches = [
-            self._model.predict(EMBED_PREMISE, {"formula": texts[start : start + _BATCH]})
-            for start in tqdm(starts, desc="embedding", unit=" batches", delay=2, disable=None)
-        ]
-        return np.concatenate([batch["embedding"].astype(np.float16) for batch in batches])
+        batches = []
+        for start in tqdm(starts, desc="embedding", unit=" batches", delay=2, disable=None):
+            batch = [texts[place] for place in by_length[start : start + _BATCH]]
+            embedded = self._model.predict(EMBED_PREMISE, {"formula": batch})["embedding"]
+            batches.append(embedded.astype(np.float16))
+        return np.concatenate(batches)[np.argsort(by_length)]
 
 
 def _read(path: Path) -> Array:

@@ -57,6 +57,10 @@ def extract(formula: Formula) -> Features:
     )
 
 
+def symbol_key(symbol: str) -> int:
+    return _key(Family.SYMBOL, symbol)
+
+
 def _key(family: Family, text: str) -> int:
     return family << FAMILY_SHIFT | zlib.crc32(text.encode())
 
@@ -82,7 +86,7 @@ _MAX_VARIABLES = 32  # occurrences compared in one term, which keeps deep terms 
 
 @functools.lru_cache(maxsize=1 << 16)
 def _describe(term: App) -> _Term:
-    keys = {_key(Family.SYMBOL, term.symbol)}
+    keys = {symbol_key(term.symbol)}
     parts = []
     variables: tuple[str, ...] = ()
     for place, arg in enumerate(term.args):

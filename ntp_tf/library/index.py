@@ -78,7 +78,7 @@ class FeatureIndex:
 
     @cached_property
     def frequency(self) -> Array:
-        return np.diff(self.by_feature.indptr).astype(np.float32)
+        return np.asarray(np.diff(self.by_feature.indptr), np.float32)
 
     @cached_property
     def idf(self) -> Array:
@@ -89,8 +89,8 @@ class FeatureIndex:
     @cached_property
     def masses(self) -> Array:
         """Each formula's overlap with itself: the denominators of `overlap`."""
-        masses: Array = self._shared(self.by_feature, slice(None))
-        return masses + np.float32(1e-6)
+        masses: Array = self._shared(self.by_feature, slice(None)) + np.float32(1e-6)
+        return masses
 
     def overlap(self, goal: Features) -> Overlap:
         columns, known = locate(self.vocabulary, goal.keys)

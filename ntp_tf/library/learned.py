@@ -1,6 +1,6 @@
 """Premise selectors with a network: retrieval shortlists, and a SavedModel orders the shortlist."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
@@ -15,22 +15,22 @@ from ntp_tf.library.selectors import NearestNeighbours, Scores, refined
 from ntp_tf.logic.printer import format_formula
 
 # Signature: one row for each goal, with `conjecture` (text), `premises` (a list of embeddings)
-# and, for a reranker, the arrays of `shortlist_graph` -> `scores` (a list of logits).
+# and, for a reranker, `shortlist_graph`'s arrays and their `sizes` -> `scores` (a list of logits).
 RANK = "rank"
 
 
-class Settings(msgspec.Struct, frozen=True):
+class RankSettings(msgspec.Struct, frozen=True):
     """A premise model's `[search]` table, as far as ranking reads it."""
 
     selector: Literal["reranker", "towers"] = "reranker"
-    shortlist: int = 768
+    shortlist: Annotated[int, msgspec.Meta(gt=0)] = 1024
     graph_format: int = GRAPH_FORMAT
 
 
 class Learned:
     def __init__(self, model: Model) -> None:
         try:
-            self._settings = msgspec.convert(dict(model.info.settings), Settings)
+            self._settings = msgspec.convert(dict(model.info.settings), RankSettings)
         except msgspec.ValidationError as error:
             raise SetupError(f"the premise model's settings are wrong: {error}") from None
         if self._settings.graph_format != GRAPH_FORMAT:
@@ -54,5 +54,8 @@ class Learned:
             places = best(coarse, self._settings.shortlist)
         arrays = {"premises": self.embeddings.of_rows(query, query.usable[places]), **graph}
         row = {name: array[np.newaxis] for name, array in arrays.items()}
+        if graph:
+            lists = ("signals", "feature_nodes", "proof_nodes")
+            row["sizes"] = np.array([[len(graph[name]) for name in lists]], np.int32)
         outputs = self._model.predict(RANK, {"conjecture": [format_formula(query.goal)], **row})
         return Scores(refined(coarse, places, outputs["scores"][0, : len(places)]), len(places))

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ntp_tf.corpora.mizar import MizarCorpus
 from ntp_tf.corpora.problems import CorpusProblem
 from ntp_tf.corpora.splits import Split, name_hash, sample_of, split_of
-from ntp_tf.library.index import Array
+from ntp_tf.library.graph import shortlist_graph
+from ntp_tf.library.index import Array, best
 from ntp_tf.library.library import MACHINE_PROOF, Library
 from ntp_tf.library.query import AxiomCache, Query, library_query, problem_query
+from ntp_tf.library.retrieval import retrieve, setting
 from ntp_tf.library.sources import corpus_uses
 from ntp_tf.logic.problem import ProblemReader
 
@@ -117,3 +119,35 @@ class Teacher:
             weight = 1 if strength == MACHINE_PROOF or not lesson.machine_proved else ALSO_CITED
             labels[digests == library.digests[premise]] = strength * weight
         return query, labels
+
+    def record(self, lesson: Lesson, shortlist: int) -> dict[str, Any] | None:
+        """A training record: the goal, and the facts that retrieval ranks best, needed or not.
+
+        The unneeded ones are thus hard negatives. There is none if no needed fact is among them.
+        """
+        query, labels = self.pose(lesson)
+        if not labels[query.usable].any():
+            return None
+        retrieved = retrieve(query)
+        chosen = best(retrieved.logits, shortlist)
+        rows = retrieved.pool.rows[chosen]
+        graph = shortlist_graph(query, retrieved, chosen)
+        if not labels[rows].any():
+            return None
+        return {
+            "problem": lesson.name,
+            "setting": setting(query),
+            "conjecture": self.library.entries[lesson.row].formula,
+            "candidates": len(query.usable),
+            "premise": query.texts(rows),
+            "needed": labels[rows].tolist(),
+            **{name: _packed(array) for name, array in graph.items()},
+        }
+
+
+def _packed(array: Array) -> bytes:
+    """Numbers as float16. Links, which are sparse, as int16 triples of fact, node and bits."""
+    if array.dtype != np.uint8:
+        return array.astype("<f2").tobytes()
+    facts, nodes = np.nonzero(array)
+    return np.stack([facts, nodes, array[facts, nodes]], axis=1).astype("<i2").tobytes()

@@ -15,7 +15,6 @@ from ntp_tf.errors import InputError
 from ntp_tf.library.features import extract
 from ntp_tf.library.index import Array, FeatureIndex
 from ntp_tf.logic.printer import format_formula
-from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.reader import CONJECTURE_ROLES, parse_formula
 from ntp_tf.logic.syntax import Statement
 
@@ -69,9 +68,9 @@ class Library:
         """Where a goal stands in the Mizar order, if it has a place there."""
         return None if name is None else self._places.get(name)
 
-    def goal_name(self, problem: Problem) -> str | None:
-        """The name that places a problem in the order: of several conjectures, the earliest."""
-        placed = (goal.name for goal in problem.conjectures if goal.name in self._places)
+    def earliest(self, names: Iterable[str]) -> str | None:
+        """Of a problem's names for its goal, the one that restricts it most."""
+        placed = (name for name in names if name in self._places)
         return min(placed, key=self._places.__getitem__, default=None)
 
     def usable(self, goal_name: str | None) -> Array:

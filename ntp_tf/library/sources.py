@@ -11,11 +11,10 @@ from ntp_tf.corpora.archives import as_folder, is_archive
 from ntp_tf.corpora.corpus import open_mizar
 from ntp_tf.corpora.mizar import MizarCorpus
 from ntp_tf.corpora.proofs import problem_name, read_proofs
-from ntp_tf.corpora.tptp import SUFFIXES
 from ntp_tf.corpora.twins import formula_digest
 from ntp_tf.errors import InputError
 from ntp_tf.library.library import HUMAN_PROOF, MACHINE_PROOF, NEVER, Library, Use
-from ntp_tf.logic.problem import Problem, ProblemReader, conjunction
+from ntp_tf.logic.problem import SUFFIXES, Problem, ProblemReader, conjunction
 from ntp_tf.logic.reader import parse_formula
 from ntp_tf.logic.syntax import TRUE, Statement
 

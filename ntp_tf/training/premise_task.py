@@ -1,0 +1,145 @@
+"""The premise task: which facts does the proof of this conjecture need?"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import msgspec
+import numpy as np
+import tensorflow as tf
+import tensorflow_transform as tft
+
+from ntp_tf.corpora.corpus import open_corpus
+from ntp_tf.features.premise_words import WordEncoder, split_words
+from ntp_tf.inference.guide import ModelGuide
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.jobs.premise_examples import Sampling, write_premise_examples
+from ntp_tf.library.learned import RankSettings
+from ntp_tf.library.sources import Additions
+from ntp_tf.models.premise_batches import GRAPH, collect
+from ntp_tf.models.premise_reranker import Reranker
+from ntp_tf.models.premise_towers import WORDS, Towers
+from ntp_tf.models.recipe import Arrays
+from ntp_tf.prover.prover import Prover
+from ntp_tf.prover.settings import Attempt, Mode, Settings
+from ntp_tf.training.config import Config, Data, Positive, builtins, convert
+from ntp_tf.training.premise_signatures import signatures, warm_up_requests
+from ntp_tf.training.stored import Vocabularies
+from ntp_tf.training.task import Features, Task
+
+_ALWAYS = "presence { min_fraction: 1 }"
+# An image domain keeps StatisticsGen from counting the distinct values of the graph's bytes.
+_BYTES = "".join(
+    f'feature {{ name: "{name}" type: BYTES {_ALWAYS} shape {{}} image_domain {{}} }}\n'
+    for name in GRAPH
+)
+SCHEMA = f"""
+feature {{ name: "problem" type: BYTES {_ALWAYS} shape {{}} }}
+feature {{ name: "setting" type: BYTES {_ALWAYS} shape {{}} }}
+feature {{ name: "candidates" type: INT {_ALWAYS} shape {{}} int_domain {{ min: 1 }} }}
+feature {{ name: "conjecture" type: BYTES {_ALWAYS} shape {{}} }}
+feature {{ name: "premise" type: BYTES {_ALWAYS} value_count {{ min: 1 }} }}
+feature {{ name: "needed" type: FLOAT {_ALWAYS} value_count {{ min: 1 }}
+           float_domain {{ min: 0 max: 1 }} }}
+{_BYTES}"""
+
+
+class PremiseData(Data, frozen=True, kw_only=True):
+    sources: tuple[Path, ...] = ()  # libraries, or what `ntp library build` takes
+    goals: tuple[Path, ...] = ()  # as `ntp library add` takes them, for the first source
+    proofs: tuple[Path, ...] = ()
+    sampling: Sampling = Sampling()
+
+    @property
+    def generated(self) -> bool:
+        return bool(self.sources)
+
+
+class PremiseGate(msgspec.Struct, frozen=True, kw_only=True):
+    """E must prove as many validation problems from the model's slices as from k-NN's."""
+
+    corpus: Path
+    variant: str | None = None
+    library: Path | None = None
+    sample: Positive = 100
+    slices: tuple[Positive, ...] = (16, 32, 64)
+    clauses: Positive = 6000  # processed, for all slices of a problem
+    seconds: float = 20  # a safety cap
+
+
+class PremiseTask(Task[PremiseData, Towers, PremiseGate]):
+    data_type = PremiseData
+    gate_type = PremiseGate
+    schema = SCHEMA
+    metric = "MeanPrediction"
+    prediction = "recall"
+    label = "candidates"  # the metric ignores it, but needs some label
+    slices = ("setting",)
+    baseline = "E on the premises of k nearest neighbours"
+
+    def complete(self, config: Config, root: Path) -> Config:
+        """Export with the model which kind of selector it is, and which graph it learns from."""
+        return config.updated({"search": search_settings(config)})
+
+    def generate(self, data: PremiseData, out: Path, beam_args: Sequence[str]) -> None:
+        additions = Additions(goals=data.goals, proofs=data.proofs)
+        write_premise_examples(data.sources, str(out), data.sampling, additions, beam_args)
+
+    def preprocess(self, inputs: Features, preset: Towers) -> Features:
+        formulas = tf.unique(tf.concat([inputs["conjecture"], inputs["premise"].values], 0)).y
+        tft.vocabulary(split_words(formulas, preset.unit).flat_values, vocab_filename=WORDS)
+        return {"setting": inputs["setting"]}
+
+    def vocabularies(self, transform: tft.TFTransformOutput, preset: Towers) -> Vocabularies:
+        words = transform.vocabulary_by_name(WORDS)
+        return {WORDS: preset.vocabulary(word.decode(errors="replace") for word in words)}
+
+    def encoder(
+        self,
+        transform: tft.TFTransformOutput,
+        vocabularies: Mapping[str, Sequence[str]],
+        preset: Towers,
+    ) -> WordEncoder:
+        return WordEncoder(vocabularies[WORDS], preset)
+
+    def arrays(self, batches: Iterable[Features], encoder: WordEncoder) -> Arrays:
+        numbers: dict[bytes, int] = {}
+        arrays = collect((record for batch in batches for record in _records(batch)), numbers)
+        return arrays | {"words": encoder.padded(list(numbers))}
+
+    def signatures(self, network: keras.Model, encoder: Any, preset: Towers) -> dict[str, Any]:
+        return signatures(network, encoder)
+
+    def warm_up(self, features: Features, preset: Towers) -> Mapping[str, Features]:
+        return warm_up_requests(preset)
+
+    def prove(
+        self, models: ModelLocation | None, gate: PremiseGate, search: Mapping[str, Any], valid: str
+    ) -> int:
+        guide = ModelGuide(models, gate.library, None if models else "knn", Settings())
+        schedule = [Attempt(premises=size) for size in gate.slices]
+        prover = Prover(guide, Mode.AUTO, gate.seconds, gate.clauses, schedule)
+        problems = open_corpus(gate.corpus).problems("valid", gate.sample, gate.variant)
+        return sum(prover.prove(each.read, each.name).status.proved for each in problems)
+
+
+def search_settings(config: Config) -> dict[str, Any]:
+    if isinstance(config.preset, Reranker):
+        own = {"selector": "reranker", "shortlist": config.preset.premises}
+    else:
+        own = {"selector": "towers"}
+    settings: dict[str, Any] = builtins(convert(own | config.search, RankSettings, "search"))
+    return settings
+
+
+def _records(batch: Features) -> Iterator[dict[str, Any]]:
+    columns = {name: batch[name].numpy() for name in ("conjecture", *GRAPH)}
+    for name in ("premise", "needed"):
+        ragged = tf.RaggedTensor.from_sparse(batch[name])
+        columns[name] = np.split(ragged.values.numpy(), ragged.row_splits.numpy()[1:-1])
+    for values in zip(*columns.values(), strict=True):
+        yield dict(zip(columns, values, strict=True))
+
+
+TASK = PremiseTask()
