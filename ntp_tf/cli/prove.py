@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from ntp_tf import api
-from ntp_tf.cli.options import json_option, model_options
+from ntp_tf.cli.options import jobs_option, json_option, model_options
 from ntp_tf.errors import InputError
 from ntp_tf.files import decode, staged
 from ntp_tf.inference.models import ModelLocation
@@ -49,11 +49,16 @@ from ntp_tf.prover.settings import Mode
     show_default=True,
     help="E's limit, in MB.",
 )
-@click.option("--jobs", type=click.IntRange(min=1), default=1, help="Problems to prove at once.")
+@jobs_option
 @click.option(
     "--proofs",
     type=click.Path(file_okay=False, path_type=Path),
     help="Write each proof to STEM.proof in this folder.",
+)
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also draw the proofs as graphs, in this file.",
 )
 @json_option
 @model_options
@@ -65,6 +70,7 @@ def command(
     memory: int,
     jobs: int,
     proofs: Path | None,
+    html: Path | None,
     as_json: bool,
     models: ModelLocation,
 ) -> None:
@@ -75,13 +81,20 @@ def command(
         _refuse_same_stems(labels)
     prover = api.open_prover(time=seconds, mode=mode, library=library, models=models, memory=memory)
     work = functools.partial(_prove, prover, sys.stdin.buffer.read() if "-" in labels else b"")
-    worst = 0
+    worst, drawn = 0, []
     for result in _results(work, labels, jobs):
         if proofs and result.proof:
             with staged(proofs / f"{result.name}.proof") as path:
                 path.write_text(f"{result.status_line}\n{result.proof}", encoding="utf-8")
         _report(result, as_json, with_proof=not proofs)
         worst = max(worst, result.status.exit_status)
+        if html:
+            drawn.append(result)
+    if html:
+        from ntp_tf.pages.proof import proof_page
+
+        with staged(html) as path:
+            path.write_text(proof_page(drawn), encoding="utf-8")
     sys.exit(worst)
 
 

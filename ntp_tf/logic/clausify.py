@@ -129,7 +129,9 @@ class _Clausifier:
             parts = [(formula.left, sign), (formula.right, sign != positive)]
             for part in parts:
                 if part not in self.sides:
-                    self.sides[part] = self.cnf(*part, uses)
+                    form = self.cnf(*part, uses)
+                    too_big = len(form) > 4 * MAX_PRODUCT
+                    self.sides[part] = self.define(*part, form, uses) if too_big else form
             drafts += self.multiply(parts, [self.sides[part] for part in parts], uses)
         return drafts
 

@@ -116,7 +116,9 @@ class Derivation:
             else:
                 status = App("status", (App(source.status),))
                 args = (detail, App(LIST, (status,)), _list([written[i].name for i in parents]))
-            formula = rename_symbols(step.formula, lambda s: symbol_names.get(s, s))
+            formula = rename_symbols(
+                step.formula, lambda a, _: symbol_names.get(a.symbol, a.symbol)
+            )
             written.append(
                 structs.replace(step, name=name, formula=formula, source=App(source.kind, args))
             )

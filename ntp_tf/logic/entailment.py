@@ -1,13 +1,32 @@
-"""Deciding with Z3, a prover that shares nothing with E, whether a step follows."""
+"""Deciding whether a step follows, with provers that share nothing with E.
 
+Z3 settles most steps in a millisecond. It has to guess instances, though, and can miss those of
+a rewrite chain, which SPASS finds by unification.
+"""
+
+import itertools
+import math
+import shutil
+import subprocess
 from collections.abc import Sequence
 from enum import Enum
 
 import z3
 
-from ntp_tf.logic.syntax import App, Binary, Formula, Junction, Not, Term, is_distinct, subformulas
+from ntp_tf.logic.printer import format_formula
+from ntp_tf.logic.syntax import (
+    App,
+    Formula,
+    Not,
+    Quantified,
+    Term,
+    is_distinct,
+    rename_symbols,
+    subformulas,
+)
 
-_CONNECTIVES = {"&": "and", "|": "or", "=>": "=>", "<=>": "=", "!": "forall", "?": "exists"}
+FIRST_TRY_SECONDS = 0.1
+_SMT = {"&": "and", "|": "or", "=>": "=>", "<=>": "=", "!": "forall", "?": "exists"}
 _BUILT_IN = {"=": "=", "$true": "true", "$false": "false"}
 
 
@@ -15,53 +34,78 @@ class Answer(Enum):
     FOLLOWS = "follows"
     DOES_NOT_FOLLOW = "does not follow from its parents"
     UNKNOWN = "could not be verified in time"
+    NO_SPASS = "could not be verified by Z3, and SPASS is missing (apt-get install spass)"
 
 
 def entails(premises: Sequence[Formula], conclusion: Formula, seconds: float) -> Answer:
     """Different numerals and distinct objects are taken to be unequal, as TPTP has it."""
-    script = _Script()
-    asserted = [script.formula(formula) for formula in (*premises, Not(conclusion))]
-    if len(script.distinct) > 1:
-        asserted.append(f"(distinct {' '.join(script.distinct)})")
-    text = "".join([*script.declarations, *(f"(assert {one})" for one in asserted)])
-    solver = z3.SimpleSolver()
-    solver.set(timeout=int(1000 * seconds))
-    solver.from_string(text)
-    answer = solver.check()
-    if answer == z3.unknown:
-        return Answer.UNKNOWN
-    return Answer.FOLLOWS if answer == z3.unsat else Answer.DOES_NOT_FOLLOW
+    query = _Query([*premises, Not(conclusion)])
+    answer = query.z3(min(seconds, FIRST_TRY_SECONDS))
+    if answer is Answer.UNKNOWN:
+        answer = query.spass(seconds / 2)
+    if answer in (Answer.UNKNOWN, Answer.NO_SPASS):
+        last = query.z3(seconds / 2)
+        return answer if last is Answer.UNKNOWN else last
+    return answer
 
 
-class _Script:
-    """SMT-LIB text over one sort. Symbols are numbered, so no user's text reaches the solver."""
+class _Query:
+    """Are these formulas contradictory? Symbols are numbered: no user's text reaches a solver."""
 
-    def __init__(self) -> None:
-        self.declarations = ["(declare-sort U 0)"]
-        self.distinct: list[str] = []
-        self._names: dict[tuple[str, int, str], str] = {}
+    def __init__(self, formulas: Sequence[Formula]) -> None:
+        self._names: dict[tuple[str, int, bool], str] = {}
+        self._formulas = [rename_symbols(formula, self._number) for formula in formulas]
+        objects = [App(name) for (symbol, *_), name in self._names.items() if is_distinct(symbol)]
+        self._formulas += [Not(App("=", pair)) for pair in itertools.combinations(objects, 2)]
 
-    def formula(self, formula: Formula) -> str:
-        if isinstance(formula, App):
-            return self._term(formula, "Bool")
-        if isinstance(formula, Not):
-            return f"(not {self.formula(formula.body)})"
-        if isinstance(formula, Junction | Binary):
-            parts = " ".join([self.formula(part) for part in subformulas(formula)])
-            return f"({_CONNECTIVES[formula.connective]} {parts})"
-        variables = "".join(f"(?{variable} U)" for variable in formula.variables)
-        return f"({_CONNECTIVES[formula.quantifier]} ({variables}) {self.formula(formula.body)})"
+    def _number(self, term: App, is_atom: bool) -> str:
+        if term.symbol in _BUILT_IN:
+            return term.symbol
+        key = (term.symbol, len(term.args), is_atom)
+        return self._names.setdefault(key, f"f{len(self._names)}")
 
-    def _term(self, term: Term, sort: str = "U") -> str:
-        if isinstance(term, str):
-            return f"?{term}"
-        name = _BUILT_IN.get(term.symbol) or self._declare(term.symbol, len(term.args), sort)
-        return f"({name} {' '.join([self._term(arg) for arg in term.args])})" if term.args else name
+    def z3(self, seconds: float) -> Answer:
+        lines = ["(declare-sort U 0)"]
+        for (_, arity, is_atom), name in self._names.items():
+            lines.append(f"(declare-fun {name} ({'U ' * arity}) {'Bool' if is_atom else 'U'})")
+        lines += [f"(assert {_smt(formula)})" for formula in self._formulas]
+        solver = z3.SimpleSolver()
+        solver.set(timeout=math.ceil(1000 * seconds))
+        solver.from_string("".join(lines))
+        answer = solver.check()
+        if answer == z3.unknown:
+            return Answer.UNKNOWN
+        return Answer.FOLLOWS if answer == z3.unsat else Answer.DOES_NOT_FOLLOW
 
-    def _declare(self, symbol: str, arity: int, sort: str) -> str:
-        if (symbol, arity, sort) not in self._names:
-            name = self._names[symbol, arity, sort] = f"f{len(self._names)}"
-            self.declarations.append(f"(declare-fun {name} ({'U ' * arity}) {sort})")
-            if is_distinct(symbol):
-                self.distinct.append(name)
-        return self._names[symbol, arity, sort]
+    def spass(self, seconds: float) -> Answer:
+        if not shutil.which("SPASS"):
+            return Answer.NO_SPASS
+        text = "".join(
+            f"fof(a{i},axiom,({format_formula(formula)})).\n"
+            for i, formula in enumerate(self._formulas)
+        )
+        flags = ["-TPTP", "-Stdin", "-PGiven=0", "-PProblem=0", "-PStatistic=0"]
+        command = ["SPASS", *flags, f"-TimeLimit={math.ceil(seconds)}"]
+        try:
+            done = subprocess.run(
+                command, input=text, capture_output=True, text=True, timeout=seconds
+            )
+        except subprocess.TimeoutExpired:
+            return Answer.UNKNOWN
+        if "SPASS beiseite: Proof found." in done.stdout:
+            return Answer.FOLLOWS
+        saturated = "SPASS beiseite: Completion found." in done.stdout
+        return Answer.DOES_NOT_FOLLOW if saturated else Answer.UNKNOWN
+
+
+def _smt(node: Formula | Term) -> str:
+    if isinstance(node, str):
+        return f"?{node}"
+    if isinstance(node, App):
+        name = _BUILT_IN.get(node.symbol, node.symbol)
+        return f"({name} {' '.join([_smt(arg) for arg in node.args])})" if node.args else name
+    parts = " ".join([_smt(part) for part in subformulas(node)])
+    if isinstance(node, Quantified):
+        variables = "".join(f"(?{variable} U)" for variable in node.variables)
+        return f"({_SMT[node.quantifier]} ({variables}) {parts})"
+    return f"({'not' if isinstance(node, Not) else _SMT[node.connective]} {parts})"

@@ -40,6 +40,11 @@ class Problem:
         return [axiom for axiom in self.axioms if axiom.role == "negated_conjecture"]
 
     @property
+    def goal_names(self) -> list[str]:
+        """The names that may place the goal in a library's order."""
+        return [statement.name for statement in self.conjectures or self.negated_conjectures]
+
+    @property
     def goal(self) -> Formula | None:
         """What is to be shown: the conjectures, or else that the negated ones cannot hold."""
         if self.conjectures:

@@ -15,23 +15,23 @@ MAX_DEPTH = 10_000
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 6 * MAX_DEPTH))
 
 
-class App(Struct, frozen=True, gc=False):
+class App(Struct, frozen=True, gc=False, tag=True):
     """A function or predicate applied to arguments. Equality is the predicate `=`."""
 
     symbol: str
     args: "tuple[Term, ...]" = ()
 
 
-class Not(Struct, frozen=True, gc=False):
+class Not(Struct, frozen=True, gc=False, tag=True):
     body: "Formula"
 
 
-class Junction(Struct, frozen=True, gc=False):
+class Junction(Struct, frozen=True, gc=False, tag=True):
     connective: Literal["&", "|"]
     parts: "tuple[Formula, ...]"
 
 
-class Binary(Struct, frozen=True, gc=False):
+class Binary(Struct, frozen=True, gc=False, tag=True):
     """The reader rewrites TPTP's other connectives (`<=`, `<~>`, `~|`, `~&`) into these."""
 
     connective: Literal["=>", "<=>"]
@@ -39,7 +39,7 @@ class Binary(Struct, frozen=True, gc=False):
     right: "Formula"
 
 
-class Quantified(Struct, frozen=True, gc=False):
+class Quantified(Struct, frozen=True, gc=False, tag=True):
     quantifier: Literal["!", "?"]
     variables: tuple[str, ...]
     body: "Formula"
@@ -169,13 +169,15 @@ def rectify(formula: Formula, values: Mapping[str, Term], fresh: Iterator[str]) 
     return Quantified(formula.quantifier, tuple(renamed.values()), body)
 
 
-def rename_symbols(formula: Formula, rename: Callable[[str], str]) -> Formula:
-    def renamed(term: App) -> App:
-        args = [arg if isinstance(arg, str) else renamed(arg) for arg in term.args]
-        return App(rename(term.symbol), tuple(args))
+def rename_symbols(formula: Formula, rename: Callable[[App, bool], str]) -> Formula:
+    """`rename` gets each application, and whether it is an atom, and returns its new symbol."""
+
+    def renamed(term: App, is_atom: bool) -> App:
+        args = [arg if isinstance(arg, str) else renamed(arg, False) for arg in term.args]
+        return App(rename(term, is_atom), tuple(args))
 
     if isinstance(formula, App):
-        return renamed(formula)
+        return renamed(formula, True)
     parts = [rename_symbols(part, rename) for part in subformulas(formula)]
     if isinstance(formula, Junction):
         return Junction(formula.connective, tuple(parts))

@@ -130,6 +130,10 @@ def executable() -> str:
     return found
 
 
+def version() -> str:
+    return " ".join(process.run([executable(), "--version"], "", math.inf).output.split()[:2])
+
+
 @dataclass(frozen=True)
 class EProver:
     memory_mb: int = DEFAULT_MEMORY_MB
@@ -149,9 +153,14 @@ class EProver:
         lines += [f"cnf(i{i},axiom,({c})).\n" for i, c in enumerate(job.clauses, len(job.goals))]
         return Run(job, *self._execute(flags, "".join(lines), budget))
 
-    def run_file(self, path: Path, mode: str, budget: Budget) -> Verdict:
-        """E as its users run it, in `mode` (auto, satauto or auto-schedule). For baselines."""
-        return self._execute([f"--{mode}", "--free-numbers", str(path.resolve())], "", budget)[0]
+    def run_plain(self, problem: Path | str, mode: str, budget: Budget) -> Verdict:
+        """E as its users run it, on a file or text: `mode` is auto, satauto or auto-schedule."""
+        flags = [f"--{mode}", "--free-numbers"]
+        if mode == "auto-schedule":  # it divides this limit, so rounding up would cut its end off
+            flags.append(f"--cpu-limit={max(1, round(budget.seconds))}")
+        if isinstance(problem, Path):
+            return self._execute([*flags, str(problem.resolve())], "", budget)[0]
+        return self._execute(["--tstp-format", *flags], problem, budget)[0]
 
     def reading_seconds(self, path: Path) -> float:
         """The CPU time that E takes to read a file before it does any work on it."""

@@ -18,7 +18,7 @@ def rank_premises(ranker: Ranker, problem: Problem, top: int, budget: Budget) ->
     goal = problem.goal or (axioms[-1].formula if axioms else None)
     if goal is None:
         return Premises([], complete=library is None)
-    name = library.goal_name(problem) if library else None
+    name = library.earliest(problem.goal_names) if library else None
     own = ranker.rank_axioms(goal, axioms, name)
     budget.meter.scored += own.scored
     if library is None:

@@ -7,6 +7,7 @@ from ntp_tf.logic.clausify import NEW, Introduction
 from ntp_tf.logic.derivation import Derivation
 from ntp_tf.logic.syntax import (
     FALSE,
+    App,
     Formula,
     Statement,
     atoms,
@@ -47,6 +48,16 @@ class ProofBuilder:
         taken = set().union(*(symbols(statement.formula) for statement in inputs))
         return self._derivation.statements(_fresh_names(self._derivation.introduced, taken))
 
+    def by_step(
+        self, premises: Iterable[tuple[Statement, float]], clauses: Mapping[str, float]
+    ) -> dict[int, float]:
+        """The scores of the premises and clauses that are in the proof, by step number."""
+        steps = self._of_statement
+        return {
+            **{step: clauses[text] for text, step in self._of_clause.items() if text in clauses},
+            **{steps[id(premise)]: score for premise, score in premises if id(premise) in steps},
+        }
+
     def _step(self, run: Run, name: str) -> int:
         key = (id(run), name)
         if key not in self._of_step:
@@ -67,10 +78,10 @@ class ProofBuilder:
             self.lemmas.append(run.step_clauses[name])
         return self._derivation.infer("_".join(step.rules), formula, parents)
 
-    def _symbol(self, name: str) -> str:
-        return (
-            NEW + name if INVENTED.match(name) else self._encoding.signature.symbols.get(name, name)
-        )
+    def _symbol(self, term: App, _: bool) -> str:
+        if INVENTED.match(term.symbol):
+            return NEW + term.symbol
+        return self._encoding.signature.symbols.get(term.symbol, term.symbol)
 
     def _clause(self, text: str) -> int:
         if text not in self._of_clause:

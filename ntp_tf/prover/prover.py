@@ -64,6 +64,6 @@ class Prover:
             tuple(outcome.steps),
             outcome.method,
             search.remark,
-            search.scores_of(outcome.premises),
+            dict(outcome.scores),
             outcome.trace,
         )

@@ -31,7 +31,7 @@ class Result(Struct, frozen=True):
     steps: tuple[Statement, ...] = ()
     method: str = ""  # the attempt that decided the problem
     message: str = ""  # the cause of an error, or a remark on the search
-    premise_scores: dict[str, float] = {}  # of the premises in the proof, if they were ranked
+    scores: dict[str, float] = {}  # that the search gave the steps' premises and clauses, by step
     trace: Trace | None = None
 
     @property

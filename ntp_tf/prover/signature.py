@@ -31,7 +31,7 @@ class Signature:
         return "|".join(parts) or "$false"
 
     def precedence(self) -> list[str]:
-        """Greatest first: by arity, and then the later met, so that the goal's symbols are least."""
+        """Greatest first: by arity, and then the later met, so the goal's symbols are least."""
         by_arity = sorted(self._names, key=lambda key: key[1])
         return [self._names[key] for key in reversed(by_arity)]
 

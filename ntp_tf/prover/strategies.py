@@ -1,4 +1,8 @@
-"""E's search strategies, by name."""
+"""E's search strategies, by name.
+
+They came from a random search over E's options on MPTP2078's training problems, keeping those
+that proved what the others missed.
+"""
 
 AUTO = "auto"
 # What makes a run a round. It keeps every definition, for the later rounds' sake.
@@ -9,22 +13,52 @@ _COMMON = (
     *("--forward-context-sr", "--simul-paramod", "-F1"),
 )
 _LPO = ("-tLPO4", "-Garity")
+_SUPPORT = "--sos-uses-input-types"
+_NEAR_GOAL = (
+    "1*ConjectureRelativeSymbolWeight(SimulateSOS,0.5,100,100,100,100,1.5,1.5,1),"
+    "4*ConjectureRelativeSymbolWeight(ConstPrio,0.1,100,100,100,100,1.5,1.5,1.5),"
+    "1*FIFOWeight(PreferProcessed)"
+)
 # The clause queues that E's auto mode most often picks for Mizar problems.
 _GOAL_QUEUES = (
-    "-H(1*ConjectureRelativeSymbolWeight(SimulateSOS,0.5,100,100,100,100,1.5,1.5,1),"
-    "4*ConjectureRelativeSymbolWeight(ConstPrio,0.1,100,100,100,100,1.5,1.5,1.5),"
-    "1*FIFOWeight(PreferProcessed),"
+    f"-H({_NEAR_GOAL},"
     "1*ConjectureRelativeSymbolWeight(PreferNonGoals,0.5,100,100,100,100,1.5,1.5,1),"
     "4*Refinedweight(SimulateSOS,3,2,2,1.5,2))"
 )
+_GROUND_QUEUES = (
+    f"-H({_NEAR_GOAL},"
+    "1*ConjectureRelativeSymbolWeight(SimulateSOS,0.5,100,100,100,100,1.5,1.5,1),"
+    "2*ConjectureGeneralSymbolWeight(PreferGroundGoals,100,100,100,50,50,10,50,1.5,1.5,1),"
+    "2*Clauseweight(ConstPrio,1,3,1))"
+)
+# After the queues that Jakubuv and Urban evolved for Mizar with BliStrTune.
+_PREFIX_QUEUES = (
+    "-H(1*ConjectureTermPrefixWeight(DeferSOS,1,3,0.1,5,0,0.1,1,4),"
+    "1*ConjectureTermPrefixWeight(DeferSOS,1,3,0.5,100,0,0.2,0.2,4),"
+    "1*RelevanceLevelWeight2(PreferProcessed,0,1,2,1,1,1,200,200,2.5,9999.9,9999.9),"
+    "1*StaggeredWeight(DeferSOS,1),1*SymbolTypeweight(DeferSOS,18,7,-2,5,9999.9,2,1.5),"
+    "2*Clauseweight(PreferWatchlist,20,9999,4),"
+    "2*ConjectureSymbolWeight(DeferSOS,9999,20,50,-1,50,3,3,0.5),2*StaggeredWeight(DeferSOS,2),"
+    "3*ConjectureTermPrefixWeight(ConstPrio,1,3,0.2,10,0,1,1,1))"
+)
+_MIZAR = (*_COMMON, *_LPO, "-WSelectMaxLComplexAvoidPosPred", _SUPPORT, _GOAL_QUEUES)
 
 STRATEGIES: dict[str, tuple[str, ...]] = {
     AUTO: ("--auto",),
-    "mizar": (
+    "mizar": (*_MIZAR, "--no-preprocessing", "--no-eq-unfolding"),
+    "unfold": (*_MIZAR, "--presat-simplify"),
+    "split": (*_MIZAR, "--presat-simplify", "--split-clauses=4", "--split-reuse-defs"),
+    "prefix": (
         *_COMMON,
         *_LPO,
-        *("-WSelectMaxLComplexAvoidPosPred", "--sos-uses-input-types", _GOAL_QUEUES),
-        *("--no-preprocessing", "--no-eq-unfolding"),
+        "-WSelectComplexG",
+        "--prefer-initial-clauses",
+        "--presat-simplify",
+        _PREFIX_QUEUES,
+    ),
+    "ground": (
+        *(*_COMMON, "-tKBO6", "-warity", "-Garity", "-WSelectCQArNpEqFirst"),
+        *("--prefer-initial-clauses", _SUPPORT, _GROUND_QUEUES),
     ),
 }
 # Splitting invents symbols, and a later round would invent the same ones for something else.

@@ -1,0 +1,57 @@
+"""A benchmark's summary as text, JSON and one self-contained HTML page."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from matplotlib.figure import Figure
+
+from ntp_tf.bench.run import Row
+from ntp_tf.bench.summary import Summary
+from ntp_tf.files import staged
+from ntp_tf.pages import render
+
+
+def as_text(summary: Summary) -> str:
+    width = max(len("system"), *(len(score.system) for score in summary.scores))
+    lines = [f"{'system':{width}}  proved     of    CPU s  per CPU s  satisfiable  faults"]
+    lines += [
+        f"{s.system:{width}}  {s.proved:6} {s.problems:6} {s.cpu_s:8.1f} {s.per_cpu_second:10.3f}"
+        f" {s.satisfiable:12} {len(s.faults):7}"
+        for s in summary.scores
+    ]
+    lines += [
+        f"{c.system} against {c.baseline}: {c.proved - c.baseline_proved:+} of {c.problems}"
+        f" (95%: {c.interval[0]:+.0f} to {c.interval[1]:+.0f})"
+        for c in summary.comparisons
+    ]
+    lines += [f"{s.system} on {p}: {why}" for s in summary.scores for p, why in s.faults.items()]
+    lines += [f"systems disagree on {problem}" for problem in summary.disputed]
+    return "\n".join(lines)
+
+
+def write_report(summary: Summary, rows: Sequence[Row], out: Path) -> None:
+    with staged(out / "report.json") as path:
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(summary)))
+    with staged(out / "report.html") as path:
+        page = render("benchmark.html", summary=summary, curves=_curves(summary, rows))
+        path.write_text(page, encoding="utf-8")
+
+
+def _curves(summary: Summary, rows: Sequence[Row]) -> str:
+    figure = Figure(figsize=(8, 4.2), layout="constrained")
+    axes = figure.subplots()
+    for score in summary.scores:
+        own = [row for row in rows if row.system == score.system]
+        times = sorted(row.cpu_s for row in own if row.solved)
+        shares = [100 * n / len(own) for n in (*range(1, len(times) + 1), len(times))]
+        label = score.system.replace("$", r"\$")
+        axes.step([*times, max(row.limit_s for row in own)], shares, where="post", label=label)
+    axes.set(xscale="log", xlabel="CPU seconds for the problem", ylabel="% proved")
+    axes.set_ylim(bottom=0)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    svg = io.StringIO()
+    figure.savefig(svg, format="svg")
+    return svg.getvalue()[svg.getvalue().index("<svg") :]

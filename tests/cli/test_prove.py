@@ -1,0 +1,114 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import ntp_tf
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+with (INPUTS / "expected.tsv").open() as table:
+    EXPECTED = {row["file"]: row["accepted"] for row in csv.DictReader(table, delimiter="\t")}
+ENDLESS = "fof(a, axiom, p(a) & p(b) & ![X,Y]: ((p(X) & p(Y)) => p(f(X,Y))))."
+
+
+@pytest.mark.parametrize("mode", list(ntp_tf.Mode))
+@pytest.mark.parametrize("name", EXPECTED)
+def test_awkward_inputs(name, mode):
+    result = ntp_tf.prove(INPUTS / name, mode=mode)
+    assert result.status == EXPECTED[name]
+    if result.status.proved:
+        assert ntp_tf.check(INPUTS / name, result.proof).ok
+
+
+def test_a_folder_as_json_goes_on_past_bad_problems(ntp):
+    done = ntp("prove", INPUTS, "missing.p", "--json", "--mode", "e", "--jobs", 2)
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    statuses = {Path(line["problem"]).name: line["status"] for line in lines}
+    assert statuses == EXPECTED | {"missing.p": "InputError"}
+    assert all({"cpu_s", "scored", "premises"} <= line.keys() for line in lines)
+    assert "unquoted_hyphen.p:2:26" in done.stderr
+    assert "includes form a cycle" in done.stderr
+    assert done.returncode == 2
+
+
+def test_networks_guide_quietly_and_the_proofs_check(ntp, examples, tmp_path):
+    done = ntp(
+        "prove", examples / "sets", "--mode", "hybrid", "--json", "--proofs", tmp_path, "--time", 30
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    for line in map(json.loads, done.stdout.splitlines()):
+        assert (line["method"], line["scored"] > 0) == ("hybrid", True)
+        assert ntp_tf.check(Path(line["problem"]), tmp_path / f"{line['name']}.proof").ok
+
+
+def test_an_easy_problem_does_not_load_tensorflow(examples):
+    script = "import sys, ntp_tf; print(ntp_tf.prove(sys.argv[1]).status, 'numpy' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script, examples / "socrates.p"])
+    assert printed == b"Theorem False\n"
+
+
+def test_printed_output_is_a_proof_that_checks(ntp, examples, tmp_path):
+    problem, proof = examples / "socrates.p", tmp_path / "my proof"
+    done = ntp("prove", "-", input=problem.read_text())
+    assert done.stdout.startswith("% SZS status Theorem for stdin\n")
+    proof.write_text(done.stdout)
+    checked = ntp("check", problem, proof)
+    assert checked.returncode == 0
+    assert "3 input, 1 negated conjecture" in checked.stdout
+    proof.write_text(done.stdout.replace("axiom, man(socrates)", "axiom, mortal(socrates)"))
+    assert ntp("check", problem, proof).returncode == 1
+
+
+def test_exit_statuses(ntp, examples, tmp_path):
+    assert ntp("prove", "-", "--time", 0.1, "--mode", "e", input=ENDLESS).returncode == 1
+    typed = ntp("prove", "-", input="tff(a, type, p: $o).")
+    assert (typed.returncode, typed.stdout) == (2, "% SZS status Inappropriate for stdin\n")
+    assert "typed language" in typed.stderr
+    assert ntp("prove", examples / "socrates.p", env={"PATH": str(tmp_path)}).returncode == 3
+
+
+def test_two_problems_may_not_share_a_proof_file(ntp, examples, tmp_path):
+    (tmp_path / "socrates.p").write_text("fof(a, conjecture, $true).")
+    done = ntp("prove", examples / "socrates.p", tmp_path, "--proofs", tmp_path)
+    assert done.returncode == 2
+    assert "same proof file" in done.stderr
+
+
+def descendants(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for listed in lists for child in listed.read_text().split()]
+    return [found for child in children for found in (child, *descendants(child))]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_e_behind(tmp_path, number, jobs):
+    for name in "abc":
+        (tmp_path / f"{name}.p").write_text(ENDLESS)
+    command = [
+        sys.executable,
+        "-m",
+        "ntp_tf",
+        "prove",
+        tmp_path,
+        "--mode=e",
+        "--time=60",
+        f"--jobs={jobs}",
+    ]
+    with subprocess.Popen(command) as prover:
+        running = []
+        while len(running) < jobs and prover.poll() is None:
+            time.sleep(0.1)
+            running = [
+                p
+                for p in descendants(prover.pid)
+                if Path(f"/proc/{p}/comm").read_text() == "eprover\n"
+            ]
+        prover.send_signal(number)
+        assert prover.wait(50) == 128 + number
+    assert not any(Path(f"/proc/{pid}").exists() for pid in running)

@@ -1,0 +1,109 @@
+import os
+import sys
+
+import pytest
+
+from ntp_tf.errors import SetupError
+from ntp_tf.logic.szs import Status
+from ntp_tf.prover import process
+from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.eprover import EProver, Job, Verdict, executable
+from ntp_tf.prover.guidance import GuidanceLostError, SizeScorer
+from ntp_tf.prover.settings import Mode
+
+ENDLESS = """
+fof(a, axiom, ![X,Y]: ((p(X) & p(Y)) => p(f(X,Y)))).
+fof(b, axiom, p(a) & p(b) & ![X,Y]: (p(f(X,Y)) => (X != Y | q(X)))).
+fof(c, conjecture, q(c)).
+"""
+
+
+def fake_e(folder, script, monkeypatch):
+    (folder / "eprover").write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "eprover").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.mark.parametrize("mode", list(Mode))
+def test_a_search_without_end_times_out(prove, mode):
+    result = prove(ENDLESS, mode, seconds=0.3)
+    assert result.status is Status.TIMEOUT
+    assert result.cpu_s >= 0.3
+
+
+@pytest.mark.parametrize("mode", [Mode.E, Mode.PURE, Mode.HYBRID, Mode.SWITCHED])
+def test_a_clause_budget_is_spent_exactly(prove, mode):
+    result = prove(ENDLESS, mode, clauses=60)
+    assert (result.status, result.processed) == (Status.GAVE_UP, 60)
+
+
+def test_reading_counts_against_the_time(prove):
+    assert prove("fof(a, axiom, p(a)).\n" * 200_000 + "(", seconds=0.01).status is Status.TIMEOUT
+
+
+def test_e_is_held_to_its_memory(prove):
+    assert prove(ENDLESS, seconds=60, e=EProver(memory_mb=48)).status is Status.MEMORY_OUT
+
+
+def test_no_clause_is_scored_twice(prove):
+    seen = []
+
+    class Recording(SizeScorer):
+        def score(self, conjecture, clauses, budget):
+            seen.extend(clauses)
+            return super().score(conjecture, clauses, budget)
+
+    prove(ENDLESS, Mode.SWITCHED, scorer=Recording(), clauses=120)
+    assert len(seen) == len(set(seen)) > 100
+
+
+def test_e_finishes_alone_when_the_network_is_lost(prove):
+    class Lost:
+        def score(self, *_):
+            raise GuidanceLostError("the server went away")
+
+    result = prove("fof(a, axiom, p). fof(c, conjecture, p).", Mode.PURE, scorer=Lost())
+    assert result.status is Status.THEOREM
+    assert result.message == "the server went away; E went on alone"
+
+
+@pytest.mark.parametrize("mode", [Mode.E, Mode.HYBRID])
+def test_terms_5000_deep(prove, mode):
+    term = "f(" * 5000 + "a" + ")" * 5000
+    result = prove(f"fof(a, axiom, ![X]: p(X)). fof(c, conjecture, p({term})).", mode)
+    assert result.status is Status.THEOREM
+    assert term in result.proof
+
+
+def test_a_precedence_may_name_symbols_that_the_round_lacks():
+    job = Job(["~p(a)"], ["p(X1)"], "mizar", precedence=["absent", "p", "a"])
+    assert EProver().run(job, Budget(10)).verdict is Verdict.REFUTED
+
+
+def test_comments_may_start_with_a_percent_sign(prove, tmp_path, monkeypatch):
+    fake_e(tmp_path, f"{executable()} \"$@\" | sed 's/^#/%/'", monkeypatch)
+    result = prove("fof(a, axiom, p & (p => q)). fof(c, conjecture, q).", Mode.SWITCHED)
+    assert result.status is Status.THEOREM
+
+
+def test_a_crash_of_e_is_an_error_with_its_message(prove, tmp_path, monkeypatch):
+    fake_e(tmp_path, "echo '# SZS status Satisfiable'; echo broken >&2; kill -SEGV $$", monkeypatch)
+    result = prove("fof(a, axiom, p).")
+    assert (result.status, result.message) == (
+        Status.ERROR,
+        "eprover failed with exit status -11: broken",
+    )
+
+
+def test_a_missing_e_says_what_to_install(prove, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(SetupError, match="apt-get install eprover"):
+        prove("fof(a, axiom, p).")
+
+
+def test_a_child_is_limited_by_cpu_time_and_not_by_the_clock():
+    sleeper = process.run(["sh", "-c", "sleep 0.5; cat"], "awake", 0.2)
+    assert (sleeper.output, sleeper.exit_code) == ("awake", 0)
+    spinner = process.run([sys.executable, "-c", "while True: pass"], "", 0.2)
+    assert spinner.exit_code is None
+    assert spinner.seconds >= 0.19
