@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.prover.prover import DEFAULT_SECONDS
+from ntp_tf.prover.settings import Mode
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -21,6 +23,44 @@ folder_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of NAME/VERSION SavedModels. Default: the shipped ones.",
 )
+
+
+class BeamCommand(click.Command):
+    """Passes the words after `--` to its function as `beam_args`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:end])
+        ctx.params["beam_args"] = tuple(args[end + 1 :])
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- BEAM_OPTION...]"]
+
+
+def search_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `seconds`, `mode` and `library`."""
+    seconds = click.option(
+        "--time",
+        "seconds",
+        type=click.FloatRange(min=0, min_open=True),
+        default=DEFAULT_SECONDS,
+        show_default=True,
+        help="CPU seconds for each problem.",
+    )
+    mode = click.option(
+        "--mode",
+        type=click.Choice([mode.value for mode in Mode]),
+        default=Mode.AUTO.value,
+        show_default=True,
+        help="The best schedule, E alone, or one kind of guidance.",
+    )
+    library = click.option(
+        "--library",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="Also use this library's facts.",
+    )
+    return seconds(mode(library(command)))
 
 
 def model_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -12,6 +12,7 @@ import msgspec
 
 from ntp_tf.errors import InputError, SetupError
 from ntp_tf.inference.protocol import Spec
+from ntp_tf.prover.guidance import GuidanceLostError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -102,7 +103,19 @@ class ModelLocation:
         for name in self.own_models():
             if "" not in self._pinned():
                 self._version(name)
-        self._any_version()
+        # A server need not have every model, and a pin for all need not fit every one.
+        if not any(map(self.has, TASKS)):
+            self._version(TASKS[0])
+
+    def has(self, name: str) -> bool:
+        """Raises if the server cannot be reached."""
+        try:
+            self._version(name)
+        except GuidanceLostError:
+            raise
+        except SetupError:
+            return False
+        return True
 
     def own_models(self) -> list[str]:
         """The names that `folder` has versions of. It must have some."""
@@ -143,22 +156,6 @@ class ModelLocation:
             return self._server().version(self._spec(name))
         _check_files(path := self.path(name))
         return int(path.name)
-
-    def _any_version(self) -> None:
-        """A server need not have every model, and a pin for all need not fit every one."""
-        from ntp_tf.prover.guidance import GuidanceLostError
-
-        failures = []
-        for name in TASKS:
-            try:
-                self._version(name)
-            except GuidanceLostError:
-                raise
-            except SetupError as error:
-                failures.append(error)
-            else:
-                return
-        raise failures[0]
 
     def _spec(self, name: str) -> Spec:
         pinned = self._pinned()

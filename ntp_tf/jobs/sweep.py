@@ -12,6 +12,8 @@ from apache_beam.io.filesystems import FileSystems
 
 from ntp_tf.corpora.problems import CorpusProblem
 from ntp_tf.errors import InputError, SetupError
+from ntp_tf.jobs.runner import advance
+from ntp_tf.jobs.sink import absolute, write_file
 from ntp_tf.logic.problem import Problem, ProblemReader
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover.prover import Prover
@@ -28,20 +30,24 @@ class Task:
 
 
 class Sweep(beam.DoFn):
-    """Task -> (problem, result without its proof steps).
+    """Task -> (problem, result, without its proof steps unless `with_steps`).
 
     With a `cache` folder each result is kept as it is found, so a stopped sweep resumes. `label`
     tells this prover's results from those of others in the same folder.
     """
 
-    def __init__(self, prover: Prover, cache: str | None = None, label: str = "") -> None:
+    def __init__(
+        self, prover: Prover, cache: str | None = None, label: str = "", with_steps: bool = False
+    ) -> None:
         super().__init__()
-        self._prover, self._cache, self._label = prover, cache, label
+        self._with_steps = with_steps
+        self._prover, self._cache, self._label = prover, cache and absolute(cache), label
 
     def process(self, task: Task) -> Iterator[tuple[CorpusProblem, Result]]:
         result = self._cached(task) if self._cache else self._prove(task)
         if result.status is Status.ERROR:
             raise SetupError(f"{task.problem.name}: {result.message}")
+        advance()
         yield task.problem, result
 
     def _cached(self, task: Task) -> Result:
@@ -52,12 +58,10 @@ class Sweep(beam.DoFn):
         key = hashlib.sha256(repr((self._label, text, task.hint)).encode()).hexdigest()[:32]
         path = FileSystems.join(self._cache, f"{key}.json.gz")
         if not FileSystems.exists(path):
-            result, unfinished = self._prove(task), f"{path}.part.gz"
-            if result.status is Status.ERROR:
+            result = self._prove(task)
+            if result.message:  # E failed or the server was lost, which another run may escape
                 return result
-            with FileSystems.create(unfinished) as file:
-                file.write(msgspec.json.encode(result))
-            FileSystems.rename([unfinished], [path])
+            write_file(path, [msgspec.json.encode(result)])
         with FileSystems.open(path) as file:
             return msgspec.json.decode(
                 b"".join(iter(partial(file.read, 1 << 20), b"")), type=Result
@@ -69,7 +73,7 @@ class Sweep(beam.DoFn):
             if not result.status.decided:
                 read = partial(_hinted, task, distractors)
                 result = self._prover.prove(read, task.problem.name)
-        return msgspec.structs.replace(result, steps=())
+        return result if self._with_steps else msgspec.structs.replace(result, steps=())
 
 
 def _hinted(task: Task, distractors: int, reader: ProblemReader) -> Problem:
