@@ -1,0 +1,53 @@
+"""Clauses scored per CPU-second on one core, from text, for each preset.
+
+    python benchmarks/clause_speed.py work/records/networks default cnn-small --batch 1000
+
+Speed does not depend on the weights, so the networks are untrained. Each call scores clauses from
+the test records against one of their conjectures, as the prover's calls do.
+"""
+
+import itertools
+import time
+from pathlib import Path
+
+import click
+
+from ntp_tf.features.clause_encoder import ClauseEncoder
+from ntp_tf.inference.runtime import tf
+from ntp_tf.models.clause_recipe import RECIPE
+from ntp_tf.models.clause_towers import SYMBOLS
+from ntp_tf.training.clause_task import TASK
+
+NAMES = 4000
+CALLS = 20
+
+
+@click.command(help=__doc__)
+@click.argument("records", type=Path)
+@click.argument("presets", nargs=-1, type=click.Choice(list(RECIPE.presets)))
+@click.option("--batch", default=1000, help="Clauses in each call.")
+@click.option("--seconds", default=1.0, help="CPU time to measure each preset for.")
+def main(records: Path, presets: tuple[str, ...], batch: int, seconds: float) -> None:
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    spec = {name: tf.io.FixedLenFeature([], tf.string) for name in ("conjecture", "clause")}
+    files = sorted(map(str, records.glob("test/*.tfrecord.gz")))
+    serialized = tf.data.TFRecordDataset(files, "GZIP").batch(batch, drop_remainder=True)
+    parsed = [tf.io.parse_example(each, spec) for each in serialized.take(CALLS)]
+    calls = [(tf.repeat(each["conjecture"][0], batch), each["clause"]) for each in parsed]
+    encoder = ClauseEncoder([f"name{number}" for number in range(NAMES)])
+    symbols = tf.concat([encoder(*call)["clauses"]["lengths"] for call in calls], 0)
+    click.echo(f"{symbols.numpy().mean():.1f} symbols a clause")
+    for name in presets:
+        preset = RECIPE.presets[name]
+        network = RECIPE.build(preset, {SYMBOLS: NAMES})
+        score = TASK.signatures(network, encoder, preset)["serving_default"]
+        score(["p"], ["p"])
+        started, scored, stream = time.process_time(), 0, itertools.cycle(calls)
+        while (spent := time.process_time() - started) < seconds:
+            scored += len(score(*next(stream))["score"])
+        click.echo(f"{name}: {scored / spent:.0f} clauses per CPU-second")
+
+
+if __name__ == "__main__":
+    main()
