@@ -5,8 +5,12 @@ from typing import Any
 
 import click
 
+from ntp_tf.cli.options import model_options
+from ntp_tf.cli.premise_data import premises
+from ntp_tf.cli.sweep import sweep
 from ntp_tf.cli.wordnet_data import wordnet
 from ntp_tf.corpora.fetch import BASE_URL, UPSTREAM
+from ntp_tf.inference.models import ModelLocation
 
 
 @click.group(epilog="Example: ntp data fetch mptp2078 --out data")
@@ -41,14 +45,10 @@ def build() -> None:
 @click.option("--sample", type=click.IntRange(min=1), help="Only this many training problems.")
 @click.option("--time", "seconds", type=click.FloatRange(0, min_open=True), default=1.0)
 @click.option("--clauses", type=click.IntRange(min=1), help="Also stop at this many processed.")
-@click.option(
-    "--models",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Search in hybrid mode with these models. Default: E alone.",
-)
 @click.option("--processed", type=click.FloatRange(0), default=1.0, help="Negatives per positive.")
 @click.option("--unprocessed", type=click.FloatRange(0), default=0.0, help="More such negatives.")
 @click.option("--cache", help="Keep the searches in this folder, so that a stopped job resumes.")
+@model_options
 def clauses(
     corpus: Path,
     beam_args: tuple[str, ...],
@@ -56,15 +56,20 @@ def clauses(
     processed: float,
     unprocessed: float,
     cache: str | None,
+    models: ModelLocation,
     **searches: Any,
 ) -> None:
-    """Prove the problems of CORPUS and label each clause by whether the proof used it."""
+    """Prove the problems of CORPUS and label each clause by whether the proof used it.
+
+    E searches alone, unless --models or --server names a model to guide it in hybrid mode.
+    """
     from ntp_tf.jobs.clause_examples import Negatives, Searches, write_clause_examples
 
     manifest = write_clause_examples(
         [Searches(corpus=corpus, **searches)],
         out,
         Negatives(processed=processed, unprocessed=unprocessed),
+        models=None if models == ModelLocation() else models,
         cache=cache,
         beam_args=beam_args,
     )
@@ -72,3 +77,5 @@ def clauses(
 
 
 build.add_command(wordnet)
+build.add_command(premises)
+command.add_command(sweep)

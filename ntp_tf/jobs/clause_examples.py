@@ -55,15 +55,19 @@ def write_clause_examples(
     negatives: Negatives = Negatives(),  # noqa: B008  (frozen)
     *,
     search: Settings = Settings(),  # noqa: B008
+    models: ModelLocation | None = None,
     cache: str | None = None,
     beam_args: Sequence[str] = (),
 ) -> Manifest:
-    """Each problem's records go to its split. `cache` keeps the searches, for a later run."""
+    """Each problem's records go to its split. `cache` keeps the searches, for a later run.
+
+    `models`, which may be on a server, guide the searches that name none of their own.
+    """
     executable()
     settings = {"clausification": CLAUSIFICATION, "strategy": search.strategy}
     sink = WriteRecords(out, "clauses", settings | {"negatives": msgspec.to_builtins(negatives)})
-    sweeps = [(_tasks(each), _sweep(each, search, cache)) for each in searches]
-    with pipeline(beam_args) as root:
+    sweeps = [(_tasks(each), _sweep(each, search, models, cache)) for each in searches]
+    with pipeline(beam_args, total=sum(len(tasks) for tasks, _ in sweeps)) as root:
         results = [
             root | f"Problems {i}" >> beam.Create(tasks) | f"Prove {i}" >> beam.ParDo(sweep)
             for i, (tasks, sweep) in enumerate(sweeps)
@@ -89,8 +93,11 @@ def _tasks(searches: Searches) -> list[Task]:
     ]
 
 
-def _sweep(searches: Searches, search: Settings, cache: str | None) -> Sweep:
-    models = ModelLocation(searches.models) if searches.models else None
+def _sweep(
+    searches: Searches, search: Settings, models: ModelLocation | None, cache: str | None
+) -> Sweep:
+    models = ModelLocation(searches.models) if searches.models else models
+    models = models and models.held("clauses")
     attempt = Attempt(Mode.HYBRID) if models else Attempt(strategy=search.strategy)
     prover = Prover(
         ModelGuide(models, search=search),

@@ -14,7 +14,7 @@ from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.io.tfrecordio import _TFRecordUtil
 
-from ntp_tf.errors import InputError
+from ntp_tf.errors import InputError, SetupError
 from ntp_tf.jobs.sink import absolute
 from ntp_tf.logic.problem import SUFFIXES
 
@@ -82,7 +82,7 @@ def opened(piece: Piece) -> Iterator[Any]:
     try:
         with _open(piece.path) as file:
             if piece.compressed:  # Beam's own reader takes a cut-off file for a whole one
-                yield io.BufferedReader(gzip.GzipFile(fileobj=file))
+                yield gzip.GzipFile(fileobj=file)
             elif piece.format == "jsonl":
                 file.seek(piece.start)
                 yield io.BytesIO(file.read(piece.size))
@@ -90,6 +90,8 @@ def opened(piece: Piece) -> Iterator[Any]:
                 yield file
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"the rest of the file cannot be unpacked: {error}") from None
+    except OSError as error:
+        raise SetupError(f"cannot read {piece.label}: {error.strerror or error}") from None
 
 
 def _open(path: str) -> Any:
