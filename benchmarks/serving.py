@@ -71,12 +71,16 @@ def ntp_serve(folder: Path | None, *options: str) -> Iterator[Running]:
 
 def cost_of(*arguments: object) -> Cost:
     """Of a whole command, from the shell."""
-    start = time.perf_counter()
-    with subprocess.Popen([*NTP, *map(str, arguments)], stdout=subprocess.DEVNULL) as child:
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-    assert child.returncode == 0
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen([*NTP, *map(str, arguments)], stdout=subprocess.DEVNULL) as child:
+        # The child's own high-water mark would start from this process's, so it is sampled.
+        while not (waited := os.wait4(child.pid, os.WNOHANG))[0]:
+            peak = max(peak, child.memory_info().rss)
+            time.sleep(0.005)
+    _, status, usage = waited
+    assert status == 0
     wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return Cost(wall, cpu, usage.ru_maxrss / 1024)
+    return Cost(wall, cpu, peak / 2**20)
 
 
 def real_rows(records: Path) -> list[tuple[str, str]]:
@@ -92,7 +96,7 @@ def real_rows(records: Path) -> list[tuple[str, str]]:
 
 @click.group()
 def main() -> None:
-    pass
+    """Measure serving and batch scoring."""
 
 
 @main.command()

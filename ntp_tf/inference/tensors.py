@@ -1,7 +1,7 @@
 """NumPy arrays as TF Serving's two APIs carry them: TensorProtos, and nested JSON lists."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -34,7 +34,7 @@ _BY_DTYPE = {kind.dtype: kind for kind in _TYPES}
 
 def write_proto(tensor: Any, column: Column, *, raw: bool = False) -> None:
     """Fill an empty TensorProto. `raw` copies numbers as one block, which is quicker."""
-    array = column if isinstance(column, np.ndarray) else np.array([*map(_bytes, column)], object)
+    array = column if isinstance(column, np.ndarray) else _strings(map(str.encode, column))
     kind = _BY_DTYPE[array.dtype]
     tensor.dtype = kind.number
     for size in array.shape:
@@ -53,7 +53,7 @@ def read_proto(tensor: Any) -> Array:
     if content := tensor.tensor_content:
         values = np.frombuffer(content, kind.dtype)
     else:
-        values = np.array(getattr(tensor, kind.field)[:], kind.dtype)
+        values = np.fromiter(getattr(tensor, kind.field)[:], kind.dtype)
     return values.reshape([dim.size for dim in tensor.tensor_shape.dim])
 
 
@@ -74,7 +74,7 @@ def from_json(values: Any, dtype: np.dtype[Any]) -> Array:
     try:
         if dtype.hasobject:
             array = np.array(values, object)
-            return np.array([*map(_bytes, array.flat)], object).reshape(array.shape)
+            return _strings(map(_bytes, array.flat)).reshape(array.shape)
         if (given := np.array(values)).size and given.dtype.kind not in "biu" + dtype.kind:
             raise TypeError
         return np.array(values, dtype)
@@ -89,7 +89,11 @@ def row_count(columns: Mapping[str, Column]) -> int:
     return count
 
 
+def _strings(values: Iterable[bytes]) -> Array:
+    return np.fromiter(values, object)
+
+
 def _bytes(value: Any) -> bytes:
     if isinstance(value, str):
         return value.encode()
-    return value if isinstance(value, bytes) else base64.b64decode(value["b64"], validate=True)
+    return base64.b64decode(value["b64"], validate=True)

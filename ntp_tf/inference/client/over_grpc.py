@@ -19,6 +19,7 @@ _OPTIONS = {
     "grpc.max_reconnect_backoff_ms": 500,
     "grpc.use_local_subchannel_pool": 1,
 }
+_SERVICES = {"GetModelStatus": "Model", "GetModelMetadata": "Prediction", "Predict": "Prediction"}
 _CODES = {
     **{code.name: code for code in Code},
     "CANCELLED": Code.UNAVAILABLE,  # by a server that is shutting down
@@ -32,20 +33,27 @@ class GrpcTransport:
         target, options = f"dns:///{target}", list(_OPTIONS.items())
         if tls:
             credentials = grpc.ssl_channel_credentials(ca.read_bytes() if ca else None)
-            self._channel = grpc.secure_channel(target, credentials, options)
+            channel = grpc.secure_channel(target, credentials, options)
         else:
-            self._channel = grpc.insecure_channel(target, options)
+            channel = grpc.insecure_channel(target, options)
+        self._methods = {
+            method: channel.unary_unary(
+                f"/tensorflow.serving.{service}Service/{method}",
+                response_deserializer=MESSAGES[f"{method}Response"].FromString,
+            )
+            for method, service in _SERVICES.items()
+        }
 
     def available(self, name: str, seconds: float) -> list[int]:
         request = MESSAGES["GetModelStatusRequest"](model_spec={"name": name})
-        statuses = self._call("Model", "GetModelStatus", request, seconds).model_version_status
+        statuses = self._call("GetModelStatus", request, seconds).model_version_status
         return [status.version for status in statuses if status.state == AVAILABLE]
 
     def resolve(self, spec: Spec, seconds: float) -> int:
         request = MESSAGES["GetModelMetadataRequest"](
             model_spec=_model_spec(spec), metadata_field=["signature_def"]
         )
-        response = self._call("Prediction", "GetModelMetadata", request, seconds)
+        response = self._call("GetModelMetadata", request, seconds)
         return int(response.model_spec.version.value)
 
     def predict(
@@ -55,16 +63,12 @@ class GrpcTransport:
         request = MESSAGES["PredictRequest"](model_spec=model_spec)
         for name, column in inputs.items():
             write_proto(request.inputs[name], column, raw=True)
-        outputs = self._call("Prediction", "Predict", request, seconds).outputs
+        outputs = self._call("Predict", request, seconds).outputs
         return {name: read_proto(tensor) for name, tensor in outputs.items()}
 
-    def _call(self, service: str, method: str, request: Any, seconds: float) -> Any:
-        call = self._channel.unary_unary(
-            f"/tensorflow.serving.{service}Service/{method}",
-            response_deserializer=MESSAGES[f"{method}Response"].FromString,
-        )
+    def _call(self, method: str, request: Any, seconds: float) -> Any:
         try:
-            return call(request.SerializeToString(), timeout=seconds)
+            return self._methods[method](request.SerializeToString(), timeout=seconds)
         except grpc.RpcError as error:
             code = _CODES.get(error.code().name, Code.INTERNAL)
             cause = _CONNECTION_FAILURE.sub("", error.details())

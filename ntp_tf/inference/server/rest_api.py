@@ -74,13 +74,13 @@ def _predict(servable: Servable, body: bytes) -> Any:
     if not isinstance(request, dict) or ("inputs" in request) == ("instances" in request):
         raise ValueError("the request must be an object with either `inputs` or `instances`")
     signature = str(request.get("signature_name", ""))
-    types = servable.input_types(signature)
+    wanted = servable.inputs(signature)
     columns = request["inputs"] if "inputs" in request else _columns(request["instances"])
     if not _named(columns):
-        columns = {next(iter(types)): columns}
-    if columns.keys() != types.keys():
-        raise ValueError(f"the inputs must be {', '.join(sorted(types))}")
-    inputs = {name: from_json(columns[name], dtype) for name, dtype in types.items()}
+        columns = {next(iter(wanted)): columns}
+    if columns.keys() != wanted.keys():
+        raise ValueError(f"the inputs must be {', '.join(sorted(wanted))}")
+    inputs = {name: from_json(columns[name], wanted[name].dtype) for name in wanted}
     outputs = {name: to_json(array) for name, array in servable.predict(signature, inputs).items()}
     key = "outputs" if "inputs" in request else "predictions"
     if len(outputs) == 1:

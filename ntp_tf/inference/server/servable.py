@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,24 @@ from tensorflow_serving.apis.get_model_metadata_pb2 import SignatureDefMap
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 
+class Input(NamedTuple):
+    dtype: np.dtype[Any]
+    shape: list[int]  # -1 for any size
+
+    @classmethod
+    def of(cls, tensor: Any) -> "Input":
+        dtype = np.dtype(tf.as_dtype(tensor.dtype).as_numpy_dtype)
+        return cls(dtype, [dim.size for dim in tensor.tensor_shape.dim])
+
+    def fits(self, array: Array) -> bool:
+        if (array.dtype, array.ndim) != (self.dtype, len(self.shape)):
+            return False
+        return all(want in (-1, size) for want, size in zip(self.shape, array.shape, strict=True))
+
+    def __str__(self) -> str:
+        return f"{tf.as_dtype(self.dtype).name} {self.shape}"
+
+
 class Servable:
     def __init__(self, name: str, version: int, path: Path, threads: int) -> None:
         """Load the model and replay its warm-up requests. Raises if anything is wrong with it."""
@@ -29,31 +47,29 @@ class Servable:
             raise SetupError(f"it was trained for {self._model.info.task}")
         graph = SavedModel.FromString((path / "saved_model.pb").read_bytes()).meta_graphs[0]
         self.signatures = SignatureDefMap(signature_def=dict(graph.signature_def))
+        self._inputs = {
+            name: {key: Input.of(tensor) for key, tensor in signature.inputs.items()}
+            for name, signature in graph.signature_def.items()
+            if not name.startswith("__")
+        }
         self.last_used = time.monotonic()
         if (path / WARM_UP).exists():
             for record in tf.data.TFRecordDataset(str(path / WARM_UP)).as_numpy_iterator():
                 self._warm_up(PredictionLog.FromString(record).predict_log.request)
 
-    def input_types(self, signature: str) -> dict[str, np.dtype[Any]]:
-        known = [name for name in self.signatures.signature_def if not name.startswith("__")]
-        if (signature := signature or DEFAULT_SIGNATURE) not in known:
-            message = f"no signature {signature!r}; there are {', '.join(sorted(known))}"
+    def inputs(self, signature: str) -> dict[str, Input]:
+        if (inputs := self._inputs.get(signature or DEFAULT_SIGNATURE)) is None:
+            message = f"no signature {signature!r}; there are {', '.join(sorted(self._inputs))}"
             raise RequestError(Code.INVALID_ARGUMENT, message)
-        inputs = self.signatures.signature_def[signature].inputs
-        return {name: np.dtype(tf.as_dtype(t.dtype).as_numpy_dtype) for name, t in inputs.items()}
+        return inputs
 
     def predict(self, signature: str, inputs: Mapping[str, Array]) -> dict[str, Array]:
         """Raises ValueError if the inputs do not fit."""
-        wanted = self.input_types(signature)
-        if wanted != {name: array.dtype for name, array in inputs.items()}:
-            listed = (f"{name} ({tf.as_dtype(wanted[name]).name})" for name in sorted(wanted))
+        wanted = self.inputs(signature)
+        if wanted.keys() != inputs.keys() or not all(wanted[k].fits(inputs[k]) for k in wanted):
+            listed = (f"{name} ({wanted[name]})" for name in sorted(wanted))
             raise ValueError(f"the inputs must be {', '.join(listed)}")
         row_count(inputs)
-        declared = self.signatures.signature_def[signature or DEFAULT_SIGNATURE].inputs
-        for name, array in inputs.items():
-            shape = tf.TensorShape(declared[name].tensor_shape)
-            if not shape.is_compatible_with(array.shape):
-                raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
         try:
             return self._model.predict(signature or DEFAULT_SIGNATURE, inputs)
         except tf.errors.OpError as error:
