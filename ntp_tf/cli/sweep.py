@@ -49,7 +49,7 @@ def sweep(
     if split or sample:
         names = [n for each in ([split] if split else SPLITS) for n in opened.names(each, sample)]
     else:
-        names = opened._problem_names()
+        names = opened.problem_names()
     if not names:
         raise InputError(f"{corpus} has no problem in the {split} split")
     problems = [opened.problem(name, variant) for name in names]
