@@ -3,13 +3,15 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.prover.prover import DEFAULT_SECONDS
 from ntp_tf.prover.settings import Mode
+
+Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -38,29 +40,33 @@ class BeamCommand(click.Command):
         return [*super().collect_usage_pieces(ctx), "[-- BEAM_OPTION...]"]
 
 
-def search_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add `seconds`, `mode` and `library`."""
-    seconds = click.option(
+def stacked(*options: Decorator) -> Decorator:
+    """One decorator for several options, which `--help` lists in this order."""
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(options), command)
+
+
+search_options = stacked(
+    click.option(
         "--time",
         "seconds",
         type=click.FloatRange(min=0, min_open=True),
         default=DEFAULT_SECONDS,
         show_default=True,
         help="CPU seconds for each problem.",
-    )
-    mode = click.option(
+    ),
+    click.option(
         "--mode",
         type=click.Choice([mode.value for mode in Mode]),
         default=Mode.AUTO.value,
         show_default=True,
         help="The best schedule, E alone, or one kind of guidance.",
-    )
-    library = click.option(
+    ),
+    click.option(
         "--library",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
         help="Also use this library's facts.",
-    )
-    return seconds(mode(library(command)))
+    ),
+)
 
 
 def model_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,12 +1,11 @@
 """`ntp score`: run a model over files of any size."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ntp_tf.cli.options import BeamCommand, model_options
+from ntp_tf.cli.options import BeamCommand, model_options, stacked
 from ntp_tf.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,34 +20,30 @@ def command() -> None:
     """
 
 
-def _job_options(subcommand: Callable[..., Any]) -> Callable[..., Any]:
-    options = (
-        click.argument("inputs", metavar="INPUT...", nargs=-1, required=True),
-        click.option("--out", required=True, metavar="DIR", help="A new folder, local or remote."),
-        click.option(
-            "--format",
-            "out_format",
-            type=click.Choice(["jsonl", "parquet", "tfrecord"]),
-            default="jsonl",
-            show_default=True,
-            help="Of the scores.",
-        ),
-        click.option(
-            "--input-format",
-            type=click.Choice(["jsonl", "tfrecord", "tptp"]),
-            help="Default: as each file's name says.",
-        ),
-        click.option(
-            "--key",
-            default="key",
-            show_default=True,
-            help="The field that holds a record's key. Without it, the key is FILE:NUMBER.",
-        ),
-        model_options,
-    )
-    for option in reversed(options):
-        subcommand = option(subcommand)
-    return subcommand
+_job_options = stacked(
+    click.argument("inputs", metavar="INPUT...", nargs=-1, required=True),
+    click.option("--out", required=True, metavar="DIR", help="A new folder, local or remote."),
+    click.option(
+        "--format",
+        "out_format",
+        type=click.Choice(["jsonl", "parquet", "tfrecord"]),
+        default="jsonl",
+        show_default=True,
+        help="Of the scores.",
+    ),
+    click.option(
+        "--input-format",
+        type=click.Choice(["jsonl", "tfrecord", "tptp"]),
+        help="Default: as each file's name says.",
+    ),
+    click.option(
+        "--key",
+        default="key",
+        show_default=True,
+        help="The field that holds a record's key. Without it, the key is FILE:NUMBER.",
+    ),
+    model_options,
+)
 
 
 @command.command(cls=BeamCommand, epilog="Example: ntp score clauses examples --out scored")

@@ -153,7 +153,7 @@ class ModelLocation:
 
     def _version(self, name: str) -> int:
         if self.server:
-            return self._server().version(self._spec(name))
+            return self._server().open(self._spec(name)).version
         _check_files(path := self.path(name))
         return int(path.name)
 

@@ -15,7 +15,7 @@ from ntp_tf.inference.client import connection, remote
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.inference.protocol import Code, RequestError
-from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.budget import Budget, OutOfBudgetError
 from ntp_tf.prover.guidance import GuidanceLostError
 
 CHAIN = (
@@ -159,13 +159,20 @@ def test_e_finishes_alone_when_the_server_freezes_or_dies(start_server, monkeypa
         server.process.send_signal(signal.SIGCONT)
         assert proving.prove_text(CHAIN).message == ""  # the next problem finds it again
 
-    ranking = ModelGuide(ModelLocation(server=server.grpc))
-    ranking.ranker(Budget(60))
+    guide, problem = provers[0].guide, provers[0].reader.parse(CHAIN, "chain")
+    short, long = Budget(60), Budget(60)
+    guide.ranker(short)
+    server.process.send_signal(signal.SIGSTOP)
+    with pytest.raises(OutOfBudgetError):
+        guide.premises(problem, 8, short.share(0.003))
+    server.process.send_signal(signal.SIGCONT)
+    guide.ranker(long)
+
     blow.append(signal.SIGKILL)
     assert_went_on_alone(provers[0], scored=True)
     assert_went_on_alone(provers[1], scored=False)
     with pytest.raises(GuidanceLostError):
-        ranking.ranker(Budget(60))
+        guide.premises(problem, 8, long)
 
 
 @pytest.mark.parametrize("scheme", ["", "http://"])

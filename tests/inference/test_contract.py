@@ -230,7 +230,7 @@ def test_goals_of_different_sizes_are_ranked_at_once_as_they_are_alone(models):
 
 def test_client_pins(models):
     for pin in ("1", "stable", "clauses=1"):
-        assert ModelLocation(server=models.server, pins=(pin,)).open("clauses").spec.version == 1
+        assert ModelLocation(server=models.server, pins=(pin,)).open("clauses").version == 1
     for pin in ("99", "absent", "wordnet=99"):
         with pytest.raises(SetupError, match="is not served; the versions there are 1"):
             ModelLocation(server=models.server, pins=(pin,)).check()

@@ -7,6 +7,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import psutil
 import pytest
 import requests
@@ -81,6 +82,17 @@ def test_rollback(clauses, export):
     assert newest(repository) == 1
     shutil.rmtree(clauses)
     assert newest(repository) == 1
+
+
+def test_a_withdrawn_number_that_is_used_again_has_the_new_weights(clauses, export):
+    export(clauses / "2", 2)
+    repository = Repository(clauses.parent)
+    (clauses / "2").rename(clauses / "2.withdrawn")
+    assert newest(repository) == 1
+    export(clauses / "2", -2)
+    assert newest(repository) == 2
+    inputs = dict.fromkeys(("conjecture", "clause"), np.array([b"p"], object))
+    assert repository.find(Spec("clauses")).predict("", inputs)["score"] == [-2]
 
 
 def test_a_shipped_model_stands_in_until_the_folder_has_one(clauses, export, tmp_path):

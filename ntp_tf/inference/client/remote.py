@@ -24,7 +24,21 @@ class Server:
         self._connection = Connection(address, connect(address, ca))
         self._found: set[Spec] = set()
 
-    def version(self, spec: Spec) -> int:
+    def open(self, spec: Spec) -> "RemoteModel":
+        version = self._version(spec)
+        held = Spec(spec.name, version)
+        described = self.predict(held, DESCRIBE, {"request": [""]})["info"][0]
+        return RemoteModel(self, spec.name, version, decode_info(described, self._title(held)))
+
+    def predict(self, spec: Spec, signature: str, inputs: Mapping[str, Column]) -> dict[str, Array]:
+        call = functools.partial(self._connection.transport.predict, spec, signature)
+        try:
+            parts = [self._connection.call(functools.partial(call, part)) for part in _cut(inputs)]
+        except RequestError as error:
+            raise GuidanceLostError(f"{self._title(spec)} failed: {error}") from None
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def _version(self, spec: Spec) -> int:
         """The version that `spec` means now."""
         connection = self._connection
         try:
@@ -35,19 +49,6 @@ class Server:
             raise kind(self._explain(spec, error)) from None
         self._found.add(spec)
         return version
-
-    def open(self, spec: Spec) -> "RemoteModel":
-        held = Spec(spec.name, self.version(spec))
-        described = self.predict(held, DESCRIBE, {"request": [""]})["info"][0]
-        return RemoteModel(self, held, decode_info(described, self._title(held)))
-
-    def predict(self, spec: Spec, signature: str, inputs: Mapping[str, Column]) -> dict[str, Array]:
-        call = functools.partial(self._connection.transport.predict, spec, signature)
-        try:
-            parts = [self._connection.call(functools.partial(call, part)) for part in _cut(inputs)]
-        except RequestError as error:
-            raise GuidanceLostError(f"{self._title(spec)} failed: {error}") from None
-        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _title(self, spec: Spec) -> str:
         version = "" if spec.version is None else f" version {spec.version}"
@@ -70,11 +71,12 @@ class RemoteModel:
     """Asks for one version by its number, whatever the server loads later."""
 
     server: Server
-    spec: Spec
+    name: str
+    version: int
     info: ModelInfo
 
     def predict(self, signature: str, inputs: Mapping[str, Column]) -> dict[str, Array]:
-        return self.server.predict(self.spec, signature, inputs)
+        return self.server.predict(Spec(self.name, self.version), signature, inputs)
 
 
 @functools.cache

@@ -32,7 +32,7 @@ def status(repository: Repository, spec: Spec) -> Any:
         if version in state.loaded:
             response.model_version_status.add(version=version, state="AVAILABLE", status={})
         else:
-            failure = {"error_code": "UNKNOWN", "error_message": state.broken[version].cause}
+            failure = {"error_code": "UNKNOWN", "error_message": state.broken[version]}
             response.model_version_status.add(version=version, state="END", status=failure)
     if not response.model_version_status:
         raise RequestError(Code.NOT_FOUND, f"{spec.name} has no version {spec.version}")

@@ -18,19 +18,13 @@ IDLE_SECONDS = 120.0
 
 
 @dataclass(frozen=True)
-class Broken:
-    files: frozenset[tuple[Path, int, int]]  # tried again when these change, as during a copy
-    cause: str
-
-
-@dataclass(frozen=True)
 class Versions:
     """Of one model. Replaced whole, so that requests need no lock."""
 
     loaded: Mapping[int, Servable] = field(default_factory=dict)
     newest: int | None = None
     labels: Mapping[str, int] = field(default_factory=dict)
-    broken: Mapping[int, Broken] = field(default_factory=dict)
+    broken: Mapping[int, str] = field(default_factory=dict)  # with the cause
 
 
 class Repository:
@@ -41,13 +35,16 @@ class Repository:
     ) -> None:
         self._folder, self._keep, self._threads, self._idle = folder or SHIPPED, keep, threads, idle
         self._models = dict.fromkeys(TASKS, Versions())
+        self._tried: dict[
+            Path, tuple[object, Servable | str]
+        ] = {}  # the files then, and the outcome
         # A model that the folder lacks is the shipped one, as version 0, which any new one beats.
         lacking = [name for name in TASKS if not versions(self._folder / name)]
         self._stand_ins = {name: versions(SHIPPED / name)[-1:] for name in lacking}
         self.refresh()
         for name, state in self._models.items():
             if state.broken and not state.loaded:
-                cause = state.broken[max(state.broken)].cause
+                cause = state.broken[max(state.broken)]
                 raise SetupError(f"no version of {self._folder / name} can be served: {cause}")
         if not any(state.loaded for state in self._models.values()):
             raise SetupError(f"{self._folder} holds no model")
@@ -81,11 +78,11 @@ class Repository:
         paths |= {int(path.name): path for path in versions(self._folder / name)}
         linked = labels(self._folder / name)
         wanted: dict[int, Servable] = {}
-        broken: dict[int, Broken] = {}
+        broken: dict[int, str] = {}
         for version in sorted(paths, reverse=True):
             if len(wanted) < self._keep or version in linked.values():
-                found = old.loaded.get(version) or self._load(name, version, paths[version], old)
-                if isinstance(found, Broken):
+                found = self._load(name, version, paths[version])
+                if isinstance(found, str):
                     broken[version] = found
                 else:
                     wanted[version] = found
@@ -100,18 +97,23 @@ class Repository:
                 loaded[version] = old.loaded[version]
             else:
                 log.info("%s: unloaded version %d", name, version)
+                gone = old.loaded[version]
+                self._tried = {k: tried for k, tried in self._tried.items() if tried[1] is not gone}
         return Versions(loaded, max(wanted), moved, broken)
 
-    def _load(self, name: str, version: int, path: Path, old: Versions) -> Servable | Broken:
-        stats = {file: file.stat() for file in path.rglob("*")}
-        files = frozenset((file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items())
-        if version in old.broken and old.broken[version].files == files:
-            return old.broken[version]
-        try:
-            servable = Servable(name, version, path, self._threads)
-        except Exception as error:  # whatever is wrong with it, the other versions go on
-            cause = str(error).strip().partition("\n")[0]
-            log.warning("%s: cannot load version %d: %s", name, version, cause)
-            return Broken(files, cause)
-        log.info("%s: loaded version %d from %s", name, version, path)
-        return servable
+    def _load(self, name: str, version: int, path: Path) -> Servable | str:
+        """The version, or why it is broken.
+
+        It is read again if its files change: during a copy, or when a withdrawn number is reused.
+        """
+        stats = {file: file.lstat() for file in path.rglob("*")}
+        files = {file: (stat.st_size, stat.st_ctime_ns) for file, stat in stats.items()}
+        if path not in self._tried or self._tried[path][0] != files:
+            try:
+                self._tried[path] = files, Servable(name, version, path, self._threads)
+                log.info("%s: loaded version %d from %s", name, version, path)
+            except Exception as error:  # whatever is wrong with it, the other versions go on
+                cause = str(error).strip().partition("\n")[0]
+                self._tried[path] = files, cause
+                log.warning("%s: cannot load version %d: %s", name, version, cause)
+        return self._tried[path][1]
