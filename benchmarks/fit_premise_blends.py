@@ -54,7 +54,7 @@ def logistic_regression(samples: list[Sample]) -> list[float]:
 
 @click.command(help=__doc__)
 @click.option("--source", "sources", type=(Path, Path), multiple=True, required=True)
-@click.option("--goals", default=400, help="For each source and each combination of signals.")
+@click.option("--goals", default=500, help="For each source and each combination of signals.")
 def main(sources: list[tuple[Path, Path]], goals: int) -> None:
     rng = np.random.default_rng(0)
     first: dict[str, list[Sample]] = defaultdict(list)

@@ -24,11 +24,13 @@ import numpy as np
 from tqdm import tqdm
 
 from ntp_tf.corpora.corpus import open_mizar
+from ntp_tf.corpora.mizar import MizarCorpus
+from ntp_tf.corpora.mizar40 import Mizar40
 from ntp_tf.library.definitions import definitions
 from ntp_tf.library.lessons import Lesson, Teacher, plain_lessons, variations
 from ntp_tf.library.library import Library
 from ntp_tf.library.store import open_library
-from ntp_tf.models.premise_batches import collect
+from ntp_tf.models.premise_batches import ABSENT, collect
 from ntp_tf.models.premise_definitions import embed_definitions
 from ntp_tf.models.premise_towers import WORDS
 from ntp_tf.training import config as configs
@@ -42,6 +44,7 @@ out_option = click.option("--out", type=Path, required=True)
 # What forked workers share.
 _teachers: list[Teacher] = []
 _numbers: dict[str, int] = {}
+_corpora: list[MizarCorpus | None] = []
 
 
 def numbered(libraries: Sequence[Library]) -> dict[str, int]:
@@ -86,12 +89,12 @@ def words(config: Path, folders: Sequence[Path], out: Path) -> None:
 @out_option
 def lessons(sources: Sequence[tuple[Path, Path]], out: Path, **options: Any) -> None:
     """Pose every lesson, and write the arrays as OUT/SPLIT/NAME.npy."""
-    corpora = [open_mizar(corpus) for corpus, _ in sources]
+    _corpora.extend(open_mizar(corpus) for corpus, _ in sources)
     _teachers.extend(Teacher(open_library(library)) for _, library in sources)
     _numbers.update(numbered([teacher.library for teacher in _teachers]))
     for split, sample in (("valid", options["valid_goals"]), ("train", options["goals"])):
         tasks = []
-        for source, (corpus, teacher) in enumerate(zip(corpora, _teachers, strict=True)):
+        for source, (corpus, teacher) in enumerate(zip(_corpora, _teachers, strict=True)):
             plain = plain_lessons(teacher.library, corpus, split, sample)  # type: ignore[arg-type]
             posed = [lesson for each in plain for lesson in variations(each, corpus)]
             starts = range(0, len(posed), CHUNK)
@@ -115,7 +118,21 @@ def _collect(task: tuple[int, list[Lesson], int]) -> dict[str, Any]:
     if len(_numbers) > known:
         raise click.ClickException("a problem has an axiom that its library lacks")
     groups = [f"source {source}, {record['setting']}" for record in records]
-    return arrays | {"group": np.array(groups)}
+    paired = [label for record in records for label in _pair_labels(source, record)]
+    return arrays | {"group": np.array(groups), "paired": np.array(paired, np.float16)}
+
+
+def _pair_labels(source: int, record: dict[str, Any]) -> list[float]:
+    """The shortlist's labels with all but nndata's `+` and `-` facts left out of the loss."""
+    corpus, library = _corpora[source], _teachers[source].library
+    if not isinstance(corpus, Mizar40):
+        return [ABSENT] * len(record["needed"])
+    rows = (
+        library.first_copy[library.rows(name)[0]] for name in corpus.unneeded[record["problem"]]
+    )
+    unneeded = {library.entries[row].formula for row in rows}
+    pairs = zip(record["premise"], record["needed"], strict=True)
+    return [needed if needed or text in unneeded else ABSENT for text, needed in pairs]
 
 
 @main.command()
@@ -125,6 +142,7 @@ def _collect(task: tuple[int, list[Lesson], int]) -> dict[str, Any]:
 @click.option(
     "--stage-1", type=(Path, Path, Path), help="For stage 2: stage 1's CONFIG, WORDS and WEIGHTS."
 )
+@click.option("--pairs", is_flag=True, help="Learn nndata's balanced pairs instead of ranking.")
 @changes_option
 @out_option
 def fit(
@@ -132,29 +150,40 @@ def fit(
     words_file: Path,
     folder: Path,
     stage_1: tuple[Path, Path, Path] | None,
+    pairs: bool,
     changes: Sequence[str],
     out: Path,
 ) -> None:
     """Train. With --stage-1 and train.steps=0, this writes stage 2's `train.weights`."""
     settings = configs.load(config, changes, with_task=False)
     table, vocabularies = read_arrays(words_file)
-    network = fitting.build(settings, vocabularies)
+    start = None if stage_1 or not settings.train.weights else _read_weights(settings.train.weights)
+    network = fitting.build(settings, vocabularies, start)
     if stage_1:
-        weights, characters = Weights.read(stage_1[2]), read_arrays(stage_1[1])[0]["words"]
+        characters, alphabet = read_arrays(stage_1[1])
         first = configs.load(stage_1[0], with_task=False)
         rows = zip(vocabularies[WORDS], table["defined_by"], strict=True)
-        texts = {word: characters[row] for word, row in rows if row}
-        embed_definitions(
-            fitting.build(first, weights.vocabularies, weights), network, vocabularies[WORDS], texts
-        )
+        texts = {word: characters["words"][row] for word, row in rows if row}
+        trained = fitting.build(first, alphabet, _read_weights(stage_1[2]))
+        embed_definitions(trained, network, vocabularies[WORDS], texts)
     if settings.train.steps:
         train, valid = (
             {path.stem: np.asarray(np.load(path, "r")) for path in (folder / split).glob("*.npy")}
             | {"words": table["words"]}
             for split in ("train", "valid")
         )
+        for arrays in (train, valid) if pairs else ():
+            arrays["needed"] = arrays["paired"]
         fitting.fit(settings, network, train, valid)
     Weights(network.get_weights(), vocabularies).write(out)
+
+
+def _read_weights(path: Path) -> Weights:
+    if not path.is_dir():
+        return Weights.read(path)
+    from ntp_tf.training.export import exported_weights  # a SavedModel takes TensorFlow
+
+    return exported_weights(str(path))
 
 
 @main.command()

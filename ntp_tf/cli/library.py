@@ -1,12 +1,11 @@
 """`ntp library`: build a library of facts and known proofs, and add to it."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ntp_tf.cli.options import model_options
+from ntp_tf.cli.options import model_options, stacked
 from ntp_tf.inference.models import ModelLocation
 
 if TYPE_CHECKING:
@@ -20,35 +19,31 @@ def command() -> None:
     """Build a library of facts and known proofs, or add to one."""
 
 
-def _content_options(subcommand: Callable[..., Any]) -> Callable[..., Any]:
-    options = (
-        click.option(
-            "--proofs",
-            type=_EXISTING,
-            multiple=True,
-            help="Known proofs: lines of `theorem: premise premise`, or of `ntp prove --json`.",
-        ),
-        click.option(
-            "--goals",
-            type=_EXISTING,
-            multiple=True,
-            help="A problem, or a folder of them, that --proofs names and the library lacks.",
-        ),
-        click.option(
-            "--keep-held-out",
-            is_flag=True,
-            help="Index proofs of a Mizar corpus's valid and test theorems too.",
-        ),
-        click.option(
-            "--embed/--no-embed",
-            default=True,
-            help="Embed the facts now (the default), or when they are first ranked.",
-        ),
-        model_options,
-    )
-    for option in reversed(options):
-        subcommand = option(subcommand)
-    return subcommand
+_content_options = stacked(
+    click.option(
+        "--proofs",
+        type=_EXISTING,
+        multiple=True,
+        help="Known proofs: lines of `theorem: premise premise`, or of `ntp prove --json`.",
+    ),
+    click.option(
+        "--goals",
+        type=_EXISTING,
+        multiple=True,
+        help="A problem, or a folder of them, that --proofs names and the library lacks.",
+    ),
+    click.option(
+        "--keep-held-out",
+        is_flag=True,
+        help="Index proofs of a Mizar corpus's valid and test theorems too.",
+    ),
+    click.option(
+        "--embed/--no-embed",
+        default=True,
+        help="Embed the facts now (the default), or when they are first ranked.",
+    ),
+    model_options,
+)
 
 
 @command.command(epilog="Example: ntp library build sets.ax lemmas.ax --proofs used.txt --out sets")
@@ -94,10 +89,10 @@ def _finish(folder: Path, library: "Library", skipped: int, models: ModelLocatio
     from ntp_tf.library.embeddings import Embeddings
 
     facts, proved = len(library.usable(None)), len(library.proved)
-    click.echo(f"{folder}: {facts:,} facts, {proved:,} theorems with a known proof")
+    click.echo(f"{folder}: facts {facts:,}, theorems with a known proof {proved:,}")
     if skipped:
         click.echo(
-            f"left out {skipped:,} proofs of held-out theorems; --keep-held-out indexes them",
+            f"proofs of held-out theorems left out: {skipped:,}; --keep-held-out indexes them",
             err=True,
         )
     if models:

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
-from ntp_tf.cli.options import EXISTING_FILE
+from ntp_tf.cli.options import EXISTING_FILE, BeamCommand
 
 
-@click.command(epilog="Example: ntp data build premises --source data/mptp2078 --out records")
+@click.command(
+    cls=BeamCommand, epilog="Example: ntp data build premises --source data/mptp2078 --out records"
+)
 @click.option(
     "--source",
     "sources",
@@ -21,7 +23,6 @@ from ntp_tf.cli.options import EXISTING_FILE
 @click.option("--goals", type=click.IntRange(1), help="Only this many training goals a source.")
 @click.option("--valid-goals", type=click.IntRange(1), help="Likewise for valid and for test.")
 @click.option("--shortlist", type=click.IntRange(1), default=768, help="Premises for each goal.")
-@click.argument("beam_args", nargs=-1)
 def premises(
     sources: tuple[Path, ...],
     out: str,

@@ -1,5 +1,6 @@
 """Reading a corpus alike from a tar archive and from the folder that it unpacks to."""
 
+import functools
 import hashlib
 import lzma
 import os
@@ -63,13 +64,18 @@ def unpack(archive: Path, target: Path) -> None:
         (entries[0] if len(entries) == 1 and entries[0].is_dir() else contents).rename(staging)
 
 
+@functools.cache
+def _digest(archive: Path, modified: int) -> str:
+    with archive.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
 def as_folder(source: Path) -> Path:
     """`source` if it is a folder, else its contents, unpacked once into the user's cache."""
     if source.is_dir():
         return source
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ntp-tf"
-    with source.open("rb") as file:
-        folder = cache / "corpora-1" / hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    folder = cache / "corpora-1" / _digest(source.resolve(), source.stat().st_mtime_ns)
     if not folder.is_dir():
         try:
             unpack(source, folder)

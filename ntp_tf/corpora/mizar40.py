@@ -56,7 +56,7 @@ class Mizar40(MizarCorpus):
     def earlier_facts(self, name: str) -> list[str]:
         return [fact for fact in self.order[: self.order.index(name)] if fact in self.formulas]
 
-    def _problem_names(self) -> list[str]:
+    def problem_names(self) -> list[str]:
         return list(self.proofs)
 
     def _hard_names(self) -> Sequence[str]:

@@ -39,7 +39,7 @@ class Mptp2078(MizarCorpus):
         for name, path in self._files.items():
             yield name, _AXIOM_NAME.findall(read_text(path))
 
-    def _problem_names(self) -> list[str]:
+    def problem_names(self) -> list[str]:
         return list(self._files)
 
     def _hard_names(self) -> Sequence[str]:

@@ -79,7 +79,7 @@ class Corpus(ABC):
         return [self.problem(name, variant) for name in self.names(split, sample)]
 
     def names(self, split: Split, sample: int | None = None) -> list[str]:
-        return self._sample(self._problem_names(), split, sample)
+        return self._sample(self.problem_names(), split, sample)
 
     def problem(self, name: str, variant: str | None = None) -> CorpusProblem:
         if variant is not None and variant not in self.variants:
@@ -92,7 +92,7 @@ class Corpus(ABC):
         for split in SPLITS:
             if not self.names(split):
                 raise InputError(
-                    f"the {len(self._problem_names())} problems of {self.source} leave the "
+                    f"the {len(self.problem_names())} problems of {self.source} leave the "
                     f"{split} split empty; about one in ten goes to each of valid and test, so "
                     "add problems"
                 )
@@ -103,7 +103,7 @@ class Corpus(ABC):
         """The training problems that would give away a valid or test problem."""
 
     @abstractmethod
-    def _problem_names(self) -> list[str]: ...
+    def problem_names(self) -> list[str]: ...
 
     @abstractmethod
     def _problem(self, name: str, variant: str) -> CorpusProblem: ...

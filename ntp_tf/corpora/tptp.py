@@ -35,7 +35,7 @@ class TptpFolder(Corpus):
         held_out = {claims[problem] for problem in problems if problem.split != "train"} - {None}
         return {p.name for p in problems if p.split == "train" and claims[p] in held_out}
 
-    def _problem_names(self) -> list[str]:
+    def problem_names(self) -> list[str]:
         return list(self._files)
 
     def _problem(self, name: str, variant: str) -> CorpusProblem:

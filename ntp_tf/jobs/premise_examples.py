@@ -23,7 +23,7 @@ from ntp_tf.corpora.corpus import open_mizar
 from ntp_tf.corpora.splits import SPLITS, Split
 from ntp_tf.errors import InputError
 from ntp_tf.jobs.records import Manifest, WriteRecords, encode_example, read_manifest
-from ntp_tf.jobs.runner import pipeline
+from ntp_tf.jobs.runner import advance, pipeline
 from ntp_tf.library.graph import GRAPH_FORMAT
 from ntp_tf.library.lessons import Lesson, Teacher, plain_lessons, variations
 from ntp_tf.library.library import Library
@@ -71,7 +71,7 @@ def write_premise_examples(
         if empty := {"train", "valid"} - {split for split, _, _ in posed}:
             raise InputError(f"no proved theorem falls in the {min(empty)} split; add proofs")
         try:
-            with pipeline(beam_args) as job:
+            with pipeline(beam_args, len(posed), " goals") as job:
                 record = functools.partial(_record, shortlist=sampling.shortlist)
                 _ = job | beam.Create(posed) | "Pose" >> beam.FlatMap(record) | sink
         finally:
@@ -88,3 +88,4 @@ def _record(posed: tuple[Split, Path, Lesson], shortlist: int) -> Iterator[tuple
     split, folder, lesson = posed
     if record := _teacher(folder).record(lesson, shortlist):
         yield split, encode_example(record)
+    advance()

@@ -20,7 +20,7 @@ def definitions(library: Library, symbols: Iterable[str]) -> dict[str, int]:
     index, found = library.index, {}
     mentions = index.by_feature
     first = np.minimum.reduceat(library.positions[mentions.indices], mentions.indptr[:-1])
-    first[index.family != Family.SYMBOL] = -1
+    first[(index.family != Family.SYMBOL) | (index.vocabulary == symbol_key("="))] = -1
     newest = np.maximum.reduceat(first[index.columns], index.offsets[:-1])
     names = list(symbols)
     columns, known = locate(index.vocabulary, np.array([symbol_key(name) for name in names]))

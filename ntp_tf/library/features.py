@@ -66,27 +66,27 @@ def _key(family: Family, text: str) -> int:
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _atom_keys(atom: App) -> frozenset[int]:
+def _atom_keys(atom: App) -> tuple[int, ...]:
     if atom in (TRUE, FALSE):
-        return frozenset()
-    term = _describe(atom)
-    return term.keys | {_key(Family.SHAPE, f"{term.shape}{_sharing(term.variables)}")}
+        return ()
+    keys: set[int] = set()
+    term = _describe(atom, keys)
+    return (*keys, _key(Family.SHAPE, f"{term.shape}{_sharing(term.variables)}"))
 
 
 class _Term(NamedTuple):
-    keys: frozenset[int]
     blanked: int  # a hash of the term without its variables' names
     shape: int  # and without its symbols' names
     variables: tuple[str, ...]
 
 
-_VARIABLE = _Term(frozenset(), 0, 0, ())
+_VARIABLE = _Term(0, 0, ())
 _MAX_VARIABLES = 32  # occurrences compared in one term, which keeps deep terms linear
 
 
-@functools.lru_cache(maxsize=1 << 16)
-def _describe(term: App) -> _Term:
-    keys = {symbol_key(term.symbol)}
+def _describe(term: App, keys: set[int]) -> _Term:
+    """Adds the term's features to `keys`."""
+    keys.add(symbol_key(term.symbol))
     parts = []
     variables: tuple[str, ...] = ()
     for place, arg in enumerate(term.args):
@@ -94,9 +94,8 @@ def _describe(term: App) -> _Term:
             parts.append(_VARIABLE)
             variables += (arg,)
         else:
-            parts.append(part := _describe(arg))
+            parts.append(part := _describe(arg, keys))
             variables += part.variables
-            keys |= part.keys
             side = 0 if term.symbol == "=" else place
             keys.add(_key(Family.PATH, f"{term.symbol} {side} {arg.symbol}"))
     below = [part.blanked for part in parts]
@@ -107,7 +106,7 @@ def _describe(term: App) -> _Term:
     if len(set(variables)) < len(variables):
         keys.add(_key(Family.TERM, f"{blanked}{_sharing(variables)}"))
     shape = _key(Family.SHAPE, f"{term.symbol == '='}{[part.shape for part in parts]}")
-    return _Term(frozenset(keys), blanked, shape, variables)
+    return _Term(blanked, shape, variables)
 
 
 def _sharing(variables: tuple[str, ...]) -> list[int]:

@@ -56,10 +56,6 @@ class FeatureIndex:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def features(self, row: int) -> Features:
-        span = slice(self.offsets[row], self.offsets[row + 1])
-        return Features(self.vocabulary[self.columns[span]], self.polarities[span])
-
     @cached_property
     def by_formula(self) -> csr_array:
         """The entries are polarities."""

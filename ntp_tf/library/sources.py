@@ -81,7 +81,7 @@ def extend(library: Library, additions: Additions) -> tuple[Library, int]:
             goal = Statement(problem_name(path), "conjecture", conjunction(problem.conjectures))
             for alias in {goal.name, problem.conjectures[0].name}:
                 goals.setdefault(alias, []).append((goal, problem))
-    facts = [a for p in sources.values() for a in p.axioms if a.role != "negated_conjecture"]
+    facts = [fact for problem in sources.values() for fact in _facts(problem)]
     if statements := [*facts, *(goal for named in goals.values() for goal, _ in named)]:
         library = library.with_statements(_progress(statements))
 
@@ -96,6 +96,12 @@ def extend(library: Library, additions: Additions) -> tuple[Library, int]:
             else:
                 uses += found
     return library.with_uses(uses), skipped
+
+
+def _facts(problem: Problem) -> Iterator[Statement]:
+    """What a problem supposes for its own goal's sake is no fact."""
+    supposed = () if problem.goal is None else ("hypothesis", "assumption", "negated_conjecture")
+    return (axiom for axiom in problem.axioms if axiom.role not in supposed)
 
 
 def _uses(
@@ -128,7 +134,9 @@ def _files(paths: Sequence[Path], suffixes: tuple[str, ...]) -> Iterator[Path]:
     for path in paths:
         if path.is_dir() or is_archive(path):
             found = sorted(as_folder(path).rglob("[!.]*"))
-            yield from (file for file in found if file.suffix.lower() in suffixes)
+            if not (files := [file for file in found if file.suffix.lower() in suffixes]):
+                raise InputError(f"no file in {path} ends in {', '.join(suffixes)}")
+            yield from files
         else:
             yield path
 

@@ -27,11 +27,11 @@ class Reranker(Towers, frozen=True, kw_only=True):
     hidden: Size = 96
     product: bool = True
     premises: Size = 768
-    hide_words: Share = 0.15
+    hide_words: Share = 0.2
     hide_all: Share = 0.1
-    units: Size = 96
-    rounds: Size = 4
-    dropout: Share = 0.1
+    units: Size = 72
+    rounds: Size = 6
+    dropout: Share = 0.15
 
     def network(self, words: int) -> TowersNetwork:
         return RerankerNetwork(self, words)

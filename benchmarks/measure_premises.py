@@ -1,0 +1,170 @@
+"""Measure premise selectors and libraries, without running a prover.
+
+\b
+python benchmarks/measure_premises.py recall CORPUS LIBRARY [--variant chainy] [--no-proofs]
+python benchmarks/measure_premises.py pairs MIZAR40 LIBRARY
+python benchmarks/measure_premises.py costs CORPUS
+
+A selector is knn, signals, model (the shipped one), a models folder, or several joined by +.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from tqdm import tqdm
+
+from ntp_tf.corpora.corpus import open_mizar
+from ntp_tf.corpora.mizar40 import Mizar40
+from ntp_tf.corpora.splits import Split
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.library.index import Array
+from ntp_tf.library.learned import Learned
+from ntp_tf.library.lessons import Teacher, plain_lessons
+from ntp_tf.library.library import Library
+from ntp_tf.library.query import library_query
+from ntp_tf.library.ranker import Ranker, named_selector
+from ntp_tf.library.selectors import Selector, Union
+from ntp_tf.library.store import open_library
+
+CUTS = np.array([8, 16, 32, 64, 128])
+selectors_option = click.option(
+    "--selector", "names", multiple=True, default=["knn", "signals", "model"], show_default=True
+)
+split_option = click.option("--split", type=click.Choice(["valid", "test"]), default="valid")
+sample_option = click.option("--sample", type=int, help="Default: the whole split.")
+
+
+def open_selector(name: str) -> Selector:
+    if "+" in name:
+        return Union([open_selector(part) for part in name.split("+")])
+    if name in ("knn", "signals", "model"):
+        return named_selector(name, ModelLocation().open)
+    return Learned(ModelLocation(Path(name)).open("premises"))
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("corpus_path", metavar="CORPUS", type=Path)
+@click.argument("folder", metavar="LIBRARY", type=Path)
+@click.option("--variant", help="Rank the axioms of these problems, not the library's facts.")
+@click.option("--no-proofs", is_flag=True, help="Hide the library's proofs, as if it had none.")
+@selectors_option
+@split_option
+@sample_option
+def recall(corpus_path: Path, folder: Path, names: list[str], split: Split, **options: Any) -> None:
+    """The share of a machine proof's premises, and of whole proofs, among the best k."""
+    corpus, teacher = open_mizar(corpus_path), Teacher(open_library(folder))
+    if corpus is None:
+        raise click.BadParameter(f"{corpus_path} is not a Mizar corpus")
+    selectors = {name: open_selector(name) for name in names}
+    places: dict[str, list[Array]] = {name: [] for name in names}
+    lessons = plain_lessons(teacher.library, corpus, split, options["sample"])
+    for lesson in tqdm([each for each in lessons if each.machine_proved], disable=None):
+        problem = options["variant"] and corpus.problem(lesson.name, options["variant"])
+        proofs = "none" if options["no_proofs"] else lesson.proofs
+        query, labels = teacher.pose(replace(lesson, problem=problem, proofs=proofs))
+        needed = labels[query.usable] == 1
+        for name, selector in selectors.items() if needed.any() else ():
+            logits = selector.score(query).logits
+            places[name].append((logits >= logits[needed, None]).sum(axis=1))  # ties count against
+    click.echo(f"{len(places[names[0]])} goals; k = {' '.join(map(str, CUTS))}")
+    for name, ranks in places.items():
+        some = np.mean([(each[:, None] <= CUTS).mean(axis=0) for each in ranks], axis=0)
+        whole = np.mean([each.max() <= CUTS for each in ranks], axis=0)
+        click.echo(f"{name}\trecall {_shares(some)}\twhole proof {_shares(whole)}")
+
+
+def _shares(values: Array) -> str:
+    return " ".join(f"{value:.3f}" for value in values)
+
+
+@main.command()
+@click.argument("corpus_path", metavar="MIZAR40", type=Path)
+@click.argument("folder", metavar="LIBRARY", type=Path)
+@click.option("--tune-on", default=500, help="Validation goals that set the threshold.")
+@selectors_option
+@split_option
+@sample_option
+def pairs(
+    corpus_path: Path, folder: Path, names: list[str], tune_on: int, split: Split, sample: int
+) -> None:
+    """Accuracy on nndata's pairs. A fact is scored among all earlier ones, not among the pairs.
+
+    Validation goals set the threshold, and the verdict on facts that miss a network's shortlist.
+    """
+    corpus, library = Mizar40(corpus_path), open_library(folder)
+    for name in names:
+        selector = open_selector(name)
+        tuning = _pairs(corpus, library, selector, corpus.names("valid", tune_on))
+        logits, missed, labels = _pairs(corpus, library, selector, corpus.names(split, sample))
+        scored = tuning[1] == 0
+        threshold = _best_threshold(tuning[0, scored], tuning[2, scored])
+        if_missed = 2 * tuning[2, ~scored].sum() > np.count_nonzero(~scored)
+        accuracy = np.mean(np.where(missed, if_missed, logits > threshold) == labels)
+        click.echo(f"{name}\t{len(labels)} pairs, {labels.mean():.1%} needed\t{accuracy:.2%} right")
+
+
+def _pairs(corpus: Mizar40, library: Library, selector: Selector, goals: list[str]) -> Array:
+    """Three lines: each pair's logit, whether it missed the shortlist, and its label."""
+    found = []
+    for goal in tqdm(goals, disable=None):
+        query = library_query(library, library.statement(library.rows(goal)[0]).formula, goal)
+        facts = [*corpus.proofs[goal], *corpus.unneeded[goal]]
+        rows = library.first_copy[[library.rows(fact)[0] for fact in facts]]
+        everything, scored = selector.score(query)
+        logits = everything[np.searchsorted(query.usable, rows)]
+        missed = logits < np.partition(everything, -scored)[-scored]
+        labels = np.arange(len(facts)) < len(corpus.proofs[goal])
+        found.append(np.stack([logits, missed, labels]))
+    return np.concatenate(found, axis=1)
+
+
+def _best_threshold(scores: Array, labels: Array) -> float:
+    order = np.argsort(scores)
+    return float(scores[order[np.cumsum(1 - 2 * labels[order]).argmax()]])
+
+
+@main.command()
+@click.argument("corpus_path", metavar="CORPUS", type=Path)
+@click.option("--goals", default=100, help="The last facts of the library, ranked against all.")
+@selectors_option
+def costs(corpus_path: Path, goals: int, names: list[str]) -> None:
+    """CPU time and memory to build a library, to open it, and to rank all its facts."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "library")
+        build = ["library", "build", str(corpus_path), "--out", str(folder)]
+        subprocess.run([sys.executable, "-m", "ntp_tf", *build], check=True)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        size = sum(path.stat().st_size for path in folder.rglob("*"))
+        click.echo(
+            f"build\t{used.ru_utime + used.ru_stime:.1f} s\t{used.ru_maxrss >> 10} MiB of memory\t"
+            f"{size >> 20} MiB on disk"
+        )
+        for name in names:
+            selector = open_selector(name)
+            start = time.process_time()
+            library = open_library(folder)
+            ranker = Ranker(selector, library)
+            times = [time.process_time() - start]
+            for row in range(len(library.entries))[-goals:]:
+                start = time.process_time()
+                ranker.rank_library(library.statement(row).formula, library.entries[row].name)
+                times.append(time.process_time() - start)
+            median, slow = np.percentile(times[1:], [50, 95]) * 1000
+            click.echo(f"{name}\topen {times[0]:.2f} s\trank {median:.0f} ms, 95% under {slow:.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""`ntp library` and `ntp rank`, as a user runs them."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from ntp_tf.cli.main import ntp as main
+from tests import miniature
+from tests.miniature import FORMULAS, PROOFS, fof, write
+
+
+def run(*args, status=0, **options):
+    result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False, **options)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def ranked(*args, **options):
+    return [json.loads(line) for line in run("rank", *args, "--json", **options).splitlines()]
+
+
+def test_build_rank_prove_add_and_rank_again(tmp_path):
+    basics = "".join(fof(name) for name in FORMULAS if name not in PROOFS)
+    axioms = write(tmp_path / "my axioms" / "théorie.ax", "\ufeff" + basics.replace("\n", "\r\n"))
+    library = tmp_path / "my library"
+    assert "facts 14, theorems with a known proof 0" in run(
+        "library", "build", axioms.parent, "--out", library
+    )
+    assert list(library.glob("embeddings/*.npy"))
+    solved, similar = (
+        write(tmp_path / f"{name}.p", f"fof(goal, conjecture, {FORMULAS[name]}).")
+        for name in ("t1_mini", "t7_mini")
+    )
+
+    def hub_score():
+        return next(r["score"] for r in ranked(similar, "--library", library) if r["name"] == "hub")
+
+    before = hub_score()
+    found = run("prove", solved, "--library", library, "--mode", "e", "--json")
+    more = write(tmp_path / "more.ax", "fof(extra, axiom, p9(k9)).")
+    arguments = ("--goals", solved, "--proofs", write(tmp_path / "found.jsonl", found))
+    assert "facts 15, theorems with a known proof 1" in run(
+        "library", "add", library, more, *arguments
+    )
+    assert hub_score() > before
+    asked = ranked("-", "--library", library, "--top", 1, input="fof(g, conjecture, ?[X]: p9(X)).")
+    assert [(row["rank"], row["name"]) for row in asked] == [(1, "extra")]
+
+
+def test_a_mizar_theorem_is_ranked_by_name_against_earlier_facts(tmp_path):
+    source, library = miniature.archive(miniature.mizar40(tmp_path / "m")), tmp_path / "library"
+    run("library", "build", source, "--out", library, "--no-embed")
+    rows = ranked("t2_mini", "--library", library, "--top", 99, "--selector", "knn")
+    assert {row["name"] for row in rows} == set(list(FORMULAS)[: list(FORMULAS).index("t2_mini")])
+    assert "hub" in run("rank", "t2_mini", "--library", library, "--top", 3)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("library build bad.ax --out new", "bad.ax:1:"),
+        ("library build supposes.p --out new", "no facts in supposes.p"),
+        ("library build good.ax --out .", "already exists"),
+        ("library add . good.ax", "is not a library"),
+        ("library add .", "nothing to add"),
+        ("rank goal.p --library absent", "is not a library"),
+        ("rank goal.p", "no axioms to rank"),
+        ("rank good.ax", "no conjecture"),
+    ],
+)
+def test_bad_input_exits_with_2_and_writes_nothing(tmp_path, monkeypatch, command, cause):
+    texts = {"bad.ax": "fof(a,", "good.ax": "fof(a,axiom,p).", "goal.p": "fof(g,conjecture,p)."}
+    texts["supposes.p"] = "fof(h,hypothesis,p). fof(g,conjecture,p)."
+    for name, text in texts.items():
+        write(tmp_path / name, text)
+    monkeypatch.chdir(tmp_path)
+    assert cause in run(*command.split(), status=2)
+    assert {path.name for path in tmp_path.iterdir()} == set(texts)

@@ -1,0 +1,130 @@
+"""The Beam job, training, export and pipeline of the premise selectors."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from ntp_tf.corpora.splits import SPLITS, sample_of
+from ntp_tf.errors import InputError
+from ntp_tf.features.premise_words import WordEncoder, split_words, word_counts
+from ntp_tf.inference.local import LocalModel
+from ntp_tf.jobs.premise_examples import Sampling, write_premise_examples
+from ntp_tf.library.learned import Learned
+from ntp_tf.library.ranker import Ranker
+from ntp_tf.library.sources import Additions, build
+from ntp_tf.logic.reader import parse_formula
+from ntp_tf.training import fit
+from ntp_tf.training.config import Config, Train, load
+from ntp_tf.training.export import export
+from ntp_tf.training.premise_signatures import FEATURES
+from ntp_tf.training.premise_task import TASK
+from ntp_tf.training.probe import probe
+from tests import miniature
+from tests.miniature import FORMULAS, HARD, PROOFS
+
+PIPELINES = Path(__file__).parents[2] / "pipelines"
+TEXTS = ("conjecture", "problem", "setting", "premise")
+pytestmark = pytest.mark.xdist_group("premise_task")
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return miniature.mizar40(tmp_path_factory.mktemp("mizar"))
+
+
+@pytest.fixture(scope="module")
+def records(source, tmp_path_factory):
+    out = tmp_path_factory.mktemp("records")
+    write_premise_examples([source], str(out), Sampling(shortlist=48))
+    files = {split: [str(path) for path in out.glob(f"{split}/*")] for split in SPLITS}
+    return {s: list(tf.data.TFRecordDataset(files[s], "GZIP").as_numpy_iterator()) for s in SPLITS}
+
+
+@pytest.fixture(scope="module", params=["reranker-small", "deepmath-1-small"])
+def trained(request, records, tmp_path_factory):
+    """The exported model, and its validation loss before and after training."""
+    train = Train(steps=40, batch_size=4, learning_rate=0.005)
+    network = {"preset": request.param, "premises": 48, "length": 40}
+    config = TASK.complete(Config("premises", network=network, train=train), Path())
+    words = word_counts(list(FORMULAS.values()), config.preset.unit)
+    vocabularies = {"words": config.preset.vocabulary(words)}
+    encoder = WordEncoder(vocabularies["words"], config.preset)
+    arrays = [TASK.arrays([tf.io.parse_example(records[s], FEATURES)], encoder) for s in SPLITS[:2]]
+    network = fit.build(config, vocabularies)
+    untrained = config.updated({"train.steps": 0})
+    losses = [fit.fit(each, network, *arrays)["valid_loss"] for each in (untrained, config)]
+    path = tmp_path_factory.mktemp("models") / "premises" / "1"
+    export(config, network, encoder, vocabularies, FEATURES, records["valid"][:2], str(path))
+    probe(str(path))
+    return LocalModel(path), losses
+
+
+def test_words():
+    formula = tf.constant(["![Ab]: (p(Ab,'x Y') => ~ (0 != f(Ab) & $true))"])
+    symbols = ["p", "'x Y'", "=>", "~", "0", "!=", "f", "$true"]
+    assert [w.decode() for w in split_words(formula, "symbols").to_list()[0]] == symbols
+    assert split_words(formula, "tokens").to_list()[0][:4] == [b"!", b"Ab", b"p", b"Ab"]
+    characters = split_words(tf.constant(["p (é)", ""]), "characters").to_list()
+    assert characters == [[b"p", b"(", "é".encode(), b")"], []]
+
+
+def test_records_are_split_by_theorem(records):
+    for split in SPLITS:
+        examples = map(tf.train.Example.FromString, records[split])
+        found = {e.features.feature["problem"].bytes_list.value[0].decode() for e in examples}
+        assert found == set(sample_of(PROOFS.keys() - HARD, split))
+
+
+def test_a_source_without_proofs_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no proved theorem falls in the train split"):
+        write_premise_examples([PIPELINES / "sets"], str(tmp_path), Sampling())
+
+
+def test_training_lowers_the_validation_loss(trained):
+    before, after = trained[1]
+    assert after < 0.7 * before
+
+
+def test_a_record_scores_as_the_ranker_does(trained, records, source):
+    model, library = trained[0], build(Additions([source]))[0]
+    features = [tf.train.Example.FromString(each).features.feature for each in records["valid"]]
+    outputs = model.predict("examples", {"examples": records["valid"]})
+    compared = 0
+    for feature, scores in zip(features, outputs["scores"], strict=True):
+        text = {name: [v.decode() for v in feature[name].bytes_list.value] for name in TEXTS}
+        ranking = Ranker(Learned(model), library).rank_library(
+            parse_formula(text["conjecture"][0]), text["problem"][0]
+        )
+        plain = text["setting"] == ["exact order, with proofs"]
+        if plain and ranking.candidates == len(text["premise"]):
+            compared += np.allclose(-np.sort(-scores[: ranking.scored]), ranking.scores, atol=0.05)
+    assert compared >= 2
+
+
+def test_a_score_does_not_depend_on_the_rest_of_its_batch(trained):
+    goals, premises = ["p0(a)", "", "r1(" * 99], ["linked(a)", "![A]: joined(A,k1) " * 9, "é"]
+    together = trained[0].predict("serving_default", {"conjecture": goals, "premise": premises})
+    for goal, premise, score in zip(goals, premises, together["score"], strict=True):
+        alone = trained[0].predict("serving_default", {"conjecture": [goal], "premise": [premise]})
+        assert alone["score"] == pytest.approx([score], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["premises", "premises_deepmath1", "premises_deepmath2"])
+def test_the_full_configs_are_valid(name):
+    config = load(PIPELINES / f"{name}.toml")
+    assert TASK.complete(config, Path()).search["selector"] == (
+        "reranker" if name == "premises" else "towers"
+    )
+
+
+def test_the_smoke_pipeline_serves_a_model_that_ranks(ntp, tmp_path):
+    run = ntp("pipeline", "run", PIPELINES / "premises_smoke.toml", "--root", tmp_path)
+    assert run.returncode == 0, run.stderr + run.stdout
+    ranker = Ranker(
+        Learned(LocalModel(tmp_path / "serving/premises/1")),
+        build(Additions([PIPELINES / "sets/sets.ax"]))[0],
+    )
+    ranking = ranker.rank_library(parse_formula("![A,B]: subset(minus(A,B),B)"))
+    assert {premise.name for premise in ranking.premises[:2]} == {"subset", "minus"}
