@@ -44,12 +44,15 @@ def _formulas(columns: dict[str, tf.Tensor], count: tf.Tensor) -> dict[str, tf.T
 
 
 def _nodes(symbols: Symbols) -> dict[str, tf.Tensor]:
-    """The parse tree as `layers.tree` takes it. Deeper terms come first, then earlier arguments."""
+    """The parse tree as `layers.tree` takes it."""
     own = tf.range(tf.size(symbols.depth))
     opens_literal, opens_clause = symbols.depth == 0, symbols.opens_clause
     opens_text = symbols.text != tf.concat([[-1], symbols.text], 0)[:-1]
     heads = symbols.parent
-    levels = tree.APPLY + (tree.SPAN - symbols.depth) * tree.SPAN + symbols.position
+    # Currying puts an argument, and all inside it, one node further down for each later argument.
+    drop = tf.where(opens_literal, 0, tf.gather(symbols.arity, heads) - symbols.position + 1)
+    undone = tf.math.unsorted_segment_sum(drop, symbols.end, tf.size(own) + 1)[:-1]
+    levels = tree.NOT - tf.cumsum(drop - undone)
     for opens, opens_whole, lowest in (
         (opens_literal, opens_clause, tree.OR),
         (opens_clause, opens_text, tree.AND),

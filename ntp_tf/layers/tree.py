@@ -18,9 +18,8 @@ from keras import ops
 
 from ntp_tf.layers.packed import Shape, Tensor
 
-# Each operator's lowest level. Depths and positions stay below SPAN.
-SPAN = 1 << 11
-APPLY, NOT, OR, AND, NO_NODE = 0, SPAN * SPAN, SPAN * (SPAN + 1), SPAN * (SPAN + 2), SPAN * SPAN * 2
+# Each operator's lowest level; `apply` has those below NOT. A formula has under 1,024 symbols.
+NOT, OR, AND, NO_NODE = 1024, 2048, 3072, 4096
 
 
 class _TreeLayer(keras.layers.Layer):
@@ -73,7 +72,7 @@ class _TreeLayer(keras.layers.Layer):
 
         # A level is cut into steps of at most `width` nodes.
         most_levels = ops.shape(slots)[0] + 1
-        width = count // most_levels + 1
+        width = 2 * count // most_levels + 1
         rank = ops.arange(2 * count, dtype="int32") - _search(level, level)
         opens_step = ops.cast((rank % width == 0) & (level < NO_NODE), "int32")
         static = isinstance(width, int)

@@ -36,7 +36,7 @@ def clause_batches(
     ]
     owners = conjecture_of[[group[0] for group in groups]]
 
-    clauses, conjectures = _Packer(arrays, "clauses"), _Packer(arrays, "conjectures")
+    clauses, conjectures = _Packer(arrays, "clauses", rows), _Packer(arrays, "conjectures", owners)
     # Each group's clauses, clause symbols, conjectures and conjecture symbols.
     costs = np.array(
         [
@@ -68,6 +68,19 @@ def clause_batches(
         yield inputs, _pad(labels[taken], size, 0)[:, None], weights.astype(np.float32)
 
 
+def short_trees(arrays: Arrays, levels: int) -> NDArray[np.bool_]:
+    """Which examples need, in each tower, only that tower's `levels` commonest tree levels."""
+    short = {}
+    for tower in ("clauses", "conjectures"):
+        own, lengths = arrays[f"{tower}_levels"], arrays[f"{tower}_lengths"]
+        rare = np.ones(NO_NODE + 1, bool)
+        rare[np.argsort(-np.bincount(own))[:levels]] = False
+        formula = np.repeat(np.arange(len(lengths)), lengths)
+        short[tower] = np.bincount(formula[rare[own]], minlength=len(lengths)) == 0
+    both: NDArray[np.bool_] = short["clauses"] & short["conjectures"][arrays["conjecture_of"]]
+    return both
+
+
 def _room(expected: float, longest: int) -> int:
     return int(max(1.15 * expected, longest, 1))
 
@@ -96,11 +109,15 @@ def _fill(
 
 
 class _Packer:
-    def __init__(self, arrays: Arrays, tower: str) -> None:
+    """Packs any of the `used` formulas of one tower."""
+
+    def __init__(self, arrays: Arrays, tower: str, used: Indices) -> None:
         self.columns = {key: arrays[f"{tower}_{key}"] for key in PER_SYMBOL}
         self.lengths = arrays[f"{tower}_lengths"].astype(np.intp)
         self.starts = np.cumsum(self.lengths) - self.lengths
-        self.slots = np.unique(np.append(self.columns["levels"], NO_NODE)).astype(np.int32)
+        in_use = np.repeat(np.bincount(used, minlength=len(self.lengths)) > 0, self.lengths)
+        levels = np.count_nonzero(np.bincount(self.columns["levels"][in_use]))
+        self.slots = np.zeros(levels + 1, np.int32)  # one more for the filler's level
 
     def pack(self, formulas: Indices, count: int, symbols: int) -> dict[str, NDArray[np.int32]]:
         lengths = self.lengths[formulas]

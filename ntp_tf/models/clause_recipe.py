@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from msgspec.structs import replace
 
-from ntp_tf.models.clause_batches import clause_batches
+from ntp_tf.models.clause_batches import clause_batches, short_trees
 from ntp_tf.models.clause_cnn import Cnn
 from ntp_tf.models.clause_towers import SYMBOLS, Towers, TwoTowers
 from ntp_tf.models.clause_tree import Tree
@@ -70,8 +70,10 @@ class ClauseRecipe(Recipe[Towers]):
     def batches(
         self, preset: Towers, arrays: Arrays, size: int, rng: np.random.Generator
     ) -> Iterator[Batch]:
-        rows = np.flatnonzero(arrays["processed"] | preset.unprocessed)
-        return clause_batches(arrays, rows, size, rng)
+        wanted = (arrays["processed"] > 0) | preset.unprocessed
+        if isinstance(preset, Tree):
+            wanted &= short_trees(arrays, preset.train_levels)
+        return clause_batches(arrays, np.flatnonzero(wanted), size, rng)
 
 
 RECIPE = ClauseRecipe()

@@ -14,6 +14,8 @@ class Tree(Towers, frozen=True, kw_only=True):
     cell: Literal["rnn", "lstm"]
     width: Size
     depth: Size
+    # The tallest tree sets the cost of every step on JAX, so training skips the rare tall ones.
+    train_levels: Size = 56
 
     def encoder(self, conjunctions: bool) -> keras.layers.Layer:
         return TreeEncoder(self, conjunctions)

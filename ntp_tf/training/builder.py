@@ -15,14 +15,11 @@ from tfx.types.standard_artifacts import Model
 
 from ntp_tf.errors import InputError
 from ntp_tf.jobs.runner import with_defaults
-from ntp_tf.training import registry, trainer
+from ntp_tf.training import probe, registry, trainer
 from ntp_tf.training.components import examples, gate
 from ntp_tf.training.components.pusher import AtomicPush
 from ntp_tf.training.config import Config, convert
-from ntp_tf.training.digests import code_digest, data_digest
-
-# Changing how proofs are searched for must rerun the gate, but not the training.
-PROVING = tuple(f"ntp_tf.{name}" for name in ("prover", "bench", "jobs", "api", "inference"))
+from ntp_tf.training.digests import PROVING, code_digest, data_digest
 
 
 def create_pipeline(config: Config, root: Path) -> tfx.dsl.Pipeline:
@@ -71,7 +68,9 @@ class _Steps:
         config = self.config
         data = convert(config.data, self.task.data_type, "data")
         digest = data_digest(data) + (code_digest(self.modules) if data.generated else "")
-        gather = examples.gather_examples(config=config.only("data", "platform"), digest=digest)
+        # A step's arguments are recorded, so leave out the database's password.
+        public = config.updated({"platform.metadata": None})
+        gather = examples.gather_examples(config=public.only("data", "platform"), digest=digest)
         self.examples = self.add("ExampleGen", gather)["examples"]
         self.schema = self.add("Schema", examples.curated_schema(text=self.task.schema))["schema"]
         statistics = tfx.components.StatisticsGen(self.examples)
@@ -136,12 +135,13 @@ class _Steps:
             eval_config=self._evaluation(),
             example_splits=["valid"],
         )
+        load_check = gate.load_check(model=self.model, digest=code_digest([probe.__name__]))
         prover = gate.prover_gate(
             model=self.model,
             examples=self.examples,
             incumbent=self.incumbent,
             evaluated=self.add("Evaluator", evaluator)["blessing"],
-            loaded=self.add("LoadCheck", gate.load_check(model=self.model))["blessing"],
+            loaded=self.add("LoadCheck", load_check)["blessing"],
             config=config.only("gate", "search", "evaluate"),
             digest=code_digest([*self.modules, gate.__name__])
             + data_digest([convert(config.gate, self.task.gate_type, "gate"), config.evaluate]),

@@ -10,6 +10,8 @@ import msgspec
 
 from ntp_tf.errors import InputError
 
+# Changing how proofs are searched for must rerun the gate, but not the training.
+PROVING = tuple(f"ntp_tf.{name}" for name in ("prover", "bench", "jobs", "api", "inference"))
 _PACKAGE = Path(__file__).parents[1]
 
 

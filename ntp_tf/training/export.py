@@ -15,9 +15,10 @@ from ntp_tf.errors import InputError
 from ntp_tf.inference.models import DESCRIBE, MODEL_FORMAT, WARM_UP, ModelInfo
 from ntp_tf.training import registry
 from ntp_tf.training.config import Config
+from ntp_tf.training.digests import PROVING, code_digest
 from ntp_tf.training.stored import Vocabularies, Weights
 
-INFO = "assets.extra/info.json"  # what `describe` answers, readable without loading the model
+IDENTITY = "assets.extra/identity"  # equal for exports that behave the same
 VOCABULARIES = "assets.extra/vocabularies.json"
 STRINGS = tf.TensorSpec([None], tf.string)
 
@@ -54,7 +55,8 @@ def export(
     module.encoder = encoder
     tf.saved_model.save(module, destination, signatures)
 
-    tf.io.write_file(f"{destination}/{INFO}", info)
+    code = code_digest([*registry.TASKS[config.task], __name__], skip=PROVING)
+    tf.io.write_file(f"{destination}/{IDENTITY}", hashlib.sha256(info + code.encode()).hexdigest())
     tf.io.write_file(f"{destination}/{VOCABULARIES}", msgspec.json.encode(vocabularies))
     features = tf.io.parse_example(samples, feature_spec)
     known = {**features, "examples": tf.constant(samples), "request": tf.constant([""])}

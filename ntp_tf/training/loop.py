@@ -47,7 +47,8 @@ class Report(msgspec.Struct):
         lines.append(
             f"  test: {self.before['test']} of {self.test} before, {self.test_after} after"
         )
-        return "\n".join([*lines, f"Models: {self.models}"])
+        served = versions(Path(self.models, "clauses"))
+        return "\n".join([*lines, f"Models: {self.models}" if served else "No model was kept."])
 
 
 class Loop:
@@ -70,10 +71,11 @@ class Loop:
             "train.warm_start": True,
         }
         if start:
-            model = start.path("clauses")
+            model, info = start.path("clauses"), start.open("clauses").info
+            changes["network.preset"] = config.network.get("preset", info.preset)
             changes["train.weights"] = str(config.train.weights or model)
             changes["evaluate.incumbent"] = str(model.parents[1])
-            changes["search"] = config.search or start.open("clauses").info.settings
+            changes["search"] = config.search or info.settings
         self._config = config.updated(changes)
         self._gate = convert(self._config.gate, ClauseGate)
 

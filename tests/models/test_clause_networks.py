@@ -61,6 +61,13 @@ def test_a_pass_holds_each_example_once_and_balances_the_labels(arrays, unproces
     assert not weights[rows < 0].any()
 
 
+def test_tree_training_skips_only_the_tallest_trees(arrays):
+    preset = replace(SMALL["tree-rnn-small"], unprocessed=True, train_levels=20)
+    passed = batches(preset, arrays)
+    assert sum((inputs["rows"] >= 0).sum() for inputs, _, _ in passed) == len(CLAUSES) - 1
+    assert len(passed[0][0]["clauses"]["slots"]) <= 21
+
+
 def test_every_batch_of_every_pass_has_one_shape(arrays):
     passed = batches(DEFAULT, arrays, 0) + batches(DEFAULT, arrays, 1)
     assert len({tuple(a.shape for a in keras.tree.flatten(batch)) for batch in passed}) == 1

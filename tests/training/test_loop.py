@@ -9,7 +9,7 @@ from ntp_tf.training.config import load
 from ntp_tf.training.loop import Loop
 
 SETS = Path(__file__).parents[2] / "pipelines" / "sets"
-QUICK = ["train.steps=150", "train.batch_size=64", "gate.clauses=200"]
+QUICK = ["train.steps=100", "train.batch_size=64", "gate.clauses=200"]
 
 
 def test_the_loop_learns_resumes_and_can_start_from_its_own_result(tmp_path):

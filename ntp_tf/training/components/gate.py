@@ -17,7 +17,7 @@ from tfx.utils import io_utils, path_utils
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.training import probe, registry
 from ntp_tf.training.config import Config, convert, from_json
-from ntp_tf.training.export import INFO
+from ntp_tf.training.export import IDENTITY
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -29,7 +29,9 @@ class Verdict(msgspec.Struct, frozen=True):
 
 
 @tfx.dsl.components.component
-def load_check(model: InputArtifact[Model], blessing: OutputArtifact[InfraBlessing]) -> None:
+def load_check(
+    model: InputArtifact[Model], digest: Parameter[str], blessing: OutputArtifact[InfraBlessing]
+) -> None:
     """Load and query the export in a fresh process, as InfraValidator does in a container."""
     command = [sys.executable, "-m", probe.__name__, path_utils.serving_model_path(model.uri)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -79,8 +81,8 @@ def compare(config: Config, candidate: str, rival: str | None, valid: str) -> Ve
 
 
 def same_model(first: str, second: str) -> bool:
-    """Whether two exports have the same weights, vocabularies and search settings."""
-    paths = [f"{model}/{INFO}" for model in (first, second)]
+    """Whether two exports have the same weights, vocabularies, search settings and code."""
+    paths = [f"{model}/{IDENTITY}" for model in (first, second)]
     if not all(map(tf.io.gfile.exists, paths)):
         return False
     return bool(tf.io.read_file(paths[0]) == tf.io.read_file(paths[1]))
