@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -44,8 +45,8 @@ def open_prover(
     memory: int = DEFAULT_MEMORY_MB,
 ) -> Prover:
     """A prover to keep for many problems, so that its library and includes are read once."""
-    if not time > 0:
-        raise InputError(f"time must be positive, not {time}")
+    if not 0 < time < math.inf:
+        raise InputError(f"time must be a positive number of seconds, not {time}")
     if mode not in list(Mode):
         raise InputError(f"no mode {mode!r}; there are {', '.join(Mode)}")
     return Prover(_guide(library, models), Mode(mode), time, e=EProver(memory))
@@ -85,13 +86,13 @@ def rank(
     problem: Location, *, library: Location | None = None, top: int = 32, models: Models = None
 ) -> list[RankedPremise]:
     """The premises that the goal most likely needs, in the order that the prover takes them."""
-    premises = _guide(library, models).premises(_read(problem), top, Budget(float("inf")))
+    premises = _guide(library, models).premises(_read(problem), top, Budget(math.inf))
     return list(map(RankedPremise, premises.ranked[:top], premises.scores))
 
 
 def score(conjecture: str, clauses: Sequence[str], *, models: Models = None) -> list[float]:
     """The clause model's logits. `conjecture` is the negation's clauses, as `(c1)&(c2)`."""
-    budget = Budget(float("inf"))
+    budget = Budget(math.inf)
     return list(_guide(None, models).clause_scorer(budget).score(conjecture, clauses, budget))
 
 

@@ -1,4 +1,4 @@
-"""Random formulas for property tests."""
+"""Formulas that several tests need."""
 
 from hypothesis import strategies as st
 
@@ -14,6 +14,13 @@ from ntp_tf.logic.syntax import (
     free_variables,
 )
 
+# Implicational logic has infinitely many theorems, and `c` is none of them.
+ENDLESS = """
+fof(detachment, axiom, ![X,Y]: ((p(i(X,Y)) & p(X)) => p(Y))).
+fof(k, axiom, ![X,Y]: p(i(X,i(Y,X)))).
+fof(s, axiom, ![X,Y,Z]: p(i(i(X,i(Y,Z)),i(i(X,Y),i(X,Z))))).
+fof(c, conjecture, p(c)).
+"""
 VARIABLES = st.sampled_from("XYZ")
 
 

@@ -39,6 +39,7 @@ class Row(Struct, frozen=True):
     cpu_s: float
     limit_s: float
     scored: int = 0
+    processed: int = 0
     method: str = ""
     premises: tuple[str, ...] = ()
     fault: str = ""  # a rejected proof, or a verdict against the problem's stated status
@@ -154,7 +155,7 @@ class _Runner:
                 Result(name, name, Status.INPUT_ERROR, message=str(error)),
                 system.seconds,
             )
-        measured = (round(result.cpu_s, 4), round(limit, 4), result.scored)
+        measured = (round(result.cpu_s, 4), round(limit, 4), result.scored, result.processed)
         found = (result.method, result.premises, self._fault(system, case, result))
         return Row(ROWS_FORMAT, key, system.label, name, result.status, *measured, *found)
 

@@ -45,8 +45,6 @@ class _Commands(click.Group):
         except (NtpError, OSError) as error:
             click.echo(f"ntp: {error}", err=True)
             ctx.exit(error.exit_status if isinstance(error, NtpError) else SetupError.exit_status)
-        except KeyboardInterrupt:
-            ctx.exit(128 + signal.SIGINT)
 
 
 @click.group(cls=_Commands, epilog="Example: ntp prove examples/socrates.p")
@@ -56,6 +54,17 @@ def ntp() -> None:
 
 
 def main() -> None:
-    # Unwind on SIGTERM, so that child processes and temporary files are cleaned up.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    ntp(prog_name="ntp")
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        """Unwind, so that child processes and temporary files are cleaned up."""
+        received.append(number)
+        sys.exit(128 + number)
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    try:
+        ntp(prog_name="ntp")
+    finally:
+        if received:  # Beam turns the exit into an error of its own
+            sys.exit(128 + received[0])

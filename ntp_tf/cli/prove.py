@@ -9,39 +9,19 @@ import click
 import msgspec
 
 from ntp_tf import api
-from ntp_tf.cli.options import jobs_option, json_option, model_options
+from ntp_tf.cli.options import jobs_option, json_option, model_options, search_options
 from ntp_tf.errors import InputError
 from ntp_tf.files import decode, staged
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.logic.problem import problem_files
 from ntp_tf.prover.eprover import DEFAULT_MEMORY_MB, executable
-from ntp_tf.prover.prover import DEFAULT_SECONDS, Prover
+from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.result import Result
-from ntp_tf.prover.settings import Mode
 
 
 @click.command(epilog="Example: ntp prove examples --time 2 --jobs 2 --proofs proofs")
 @click.argument("problems", nargs=-1, required=True)
-@click.option(
-    "--time",
-    "seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    default=DEFAULT_SECONDS,
-    show_default=True,
-    help="CPU seconds for each problem.",
-)
-@click.option(
-    "--mode",
-    type=click.Choice([mode.value for mode in Mode]),
-    default=Mode.AUTO.value,
-    show_default=True,
-    help="The best schedule, E alone, or one kind of guidance.",
-)
-@click.option(
-    "--library",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Also use this library's facts.",
-)
+@search_options
 @click.option(
     "--memory",
     type=click.IntRange(min=32),

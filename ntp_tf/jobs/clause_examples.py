@@ -28,6 +28,8 @@ from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.result import Result, Trace
 from ntp_tf.prover.settings import Attempt, Mode, Settings
 
+# Of each of valid and test, beside a sample of train: enough to measure accuracy on.
+MAX_HELD_OUT = 500
 _VARIABLE = re.compile(r"\bX\d+")
 
 
@@ -36,7 +38,7 @@ class Searches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     corpus: Path
     variant: str | None = None
-    sample: Annotated[int, Meta(ge=1)] | None = None  # training problems; an eighth as many others
+    sample: Annotated[int, Meta(ge=1)] | None = None  # training problems
     seconds: Annotated[float, Meta(gt=0)] = 1.0
     clauses: Annotated[int, Meta(ge=1)] | None = None  # a limit that timing cannot move
     models: Path | None = None  # search in hybrid mode with these, and not with E alone
@@ -83,7 +85,7 @@ def _tasks(searches: Searches) -> list[Task]:
     corpus = open_corpus(searches.corpus)
     corpus.check_split()
     known = corpus.proofs if isinstance(corpus, MizarCorpus) else {}
-    held_out = searches.sample and math.ceil(searches.sample / 8)
+    held_out = searches.sample and min(math.ceil(searches.sample / 8), MAX_HELD_OUT)
     return [
         Task(problem, tuple(known.get(problem.name, ())))
         for split in SPLITS
@@ -134,13 +136,14 @@ def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tup
 
     used = list(distinct(trace.used))
     yield from ((clause, 1, 1) for clause in used)
-    shuffle = random.Random(seed).sample
-    for clauses, ratio, processed in (
-        (trace.processed, negatives.processed, 1),
-        (trace.unprocessed, negatives.unprocessed, 0),
-    ):
-        drawn = itertools.islice(distinct(shuffle(clauses, len(clauses))), round(ratio * len(used)))
-        yield from ((clause, 0, processed) for clause in drawn)
+    draw = random.Random(seed).sample
+    # Of two prints of a processed clause the first must win; see `Trace`.
+    processed = list(distinct(trace.processed))
+    wanted = min(len(processed), round(negatives.processed * len(used)))
+    yield from ((clause, 0, 1) for clause in draw(processed, wanted))
+    unprocessed = distinct(draw(trace.unprocessed, len(trace.unprocessed)))
+    wanted = round(negatives.unprocessed * len(used))
+    yield from ((clause, 0, 0) for clause in itertools.islice(unprocessed, wanted))
 
 
 def _shape(clause: str) -> frozenset[frozenset[str]]:

@@ -21,7 +21,7 @@ DEFAULT_MEMORY_MB = 4096
 
 # Comments start with `#` in E 2.6 and with `%` in recent versions.
 _STATUS = re.compile(r"^[#%]+ SZS status (\w+)", re.MULTILINE)
-_PROCESSED_COUNT = re.compile(r"^[#%]+ Processed clauses\s*: (\d+)", re.MULTILINE)
+_PROCESSED_COUNT = re.compile(r"^[#%]+ \.+remaining for further processing\s*: (\d+)", re.MULTILINE)
 _SATURATED_CLAUSE = re.compile(r"^cnf\(i_\w+, \w+, \((.*)\)\)\.$", re.MULTILINE)
 _STEP = re.compile(r"^(?:cnf|fof)\((\w+), .*", re.MULTILINE)
 _STEP_CLAUSE = re.compile(r"^cnf\((\w+), \w+, \((\S*)\), ", re.MULTILINE)
@@ -58,8 +58,9 @@ class Job:
     strategy: str
     # Greatest first. Makes the job a round: E keeps this ordering, and takes its input first.
     precedence: Sequence[str] | None = None
-    clause_limit: float = math.inf
     keep_state: bool = False  # print the processed and unprocessed clauses at the end
+    given_limit: float = math.inf  # stop after so many given clauses, redundant ones included
+    kept_limit: float = math.inf  # stop once so many processed clauses are kept
 
     def given(self, index: int) -> str:
         return (
@@ -85,6 +86,7 @@ class Run:
 
     @property
     def processed_count(self) -> int:
+        """The given clauses that were not redundant."""
         found = _PROCESSED_COUNT.search(self.output[-8000:])
         return int(found[1]) if found else 0
 
@@ -143,8 +145,8 @@ class EProver:
         flags = ["--tstp-format", "--proof-object", *STRATEGIES[job.strategy]]
         if job.precedence is not None:
             flags += [*ROUND, *_precedence(job.precedence, job)]
-        if job.clause_limit < math.inf:
-            flags.append(f"--processed-clauses-limit={int(job.clause_limit)}")
+        limits = {"processed-clauses": job.given_limit, "processed-set": job.kept_limit}
+        flags += [f"--{name}-limit={int(n)}" for name, n in limits.items() if n < math.inf]
         if job.keep_state:
             flags.append("--print-saturated=eigEIG")
         if derive_all:

@@ -50,5 +50,7 @@ class Guide(Protocol):
 class SizeScorer:
     """Smaller is better: the yardstick for what a network adds to the same rounds."""
 
+    NEUTRAL_SIZE = 16  # symbols; it scores 0, so that a threshold on logits means something
+
     def score(self, conjecture: str, clauses: Sequence[str], budget: Budget) -> Sequence[float]:
-        return [-float(sum(map(clause.count, "(,|="))) for clause in clauses]
+        return [(self.NEUTRAL_SIZE - sum(map(c.count, "(,|="))) / 4 for c in clauses]

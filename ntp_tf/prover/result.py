@@ -16,6 +16,8 @@ class Trace(Struct, frozen=True):
 
     conjecture: str
     used: list[str]  # in the proof
+    # The input clauses come first, as we print them. In `used` they are printed so too, and a
+    # network would otherwise learn to tell a proof's inputs by the order of their literals.
     processed: list[str]
     unprocessed: list[str]
 

@@ -1,11 +1,15 @@
 """Clause selection for a stock E, which has no hook for it.
 
-Each round moves the best-scored clauses of the pool into the active set and runs E on that set.
-What E processed is the next active set, and what it generated is the next pool.
+Each round adds the best-scored candidates to the chosen clauses and runs E on those. What E
+processes and generates are the next round's candidates.
+
+In hybrid mode E goes on to pick clauses of its own, which looks many inferences ahead. Its picks
+are only candidates too: keeping them all would soon fill every round with their consequences.
 """
 
-import heapq
+import functools
 import math
+import re
 
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Slice
@@ -15,6 +19,15 @@ from ntp_tf.prover.settings import Settings
 
 # Scored in one call, so that a round cannot overshoot the time limit by much.
 _BATCH = 1024
+_VARIABLE = re.compile(r"\bX\d+")
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def variant_key(clause: str) -> str:
+    """The same for most prints of one clause: E reorders literals and renames variables."""
+    literals = sorted(clause.split("|"), key=lambda literal: _VARIABLE.sub("X", literal))
+    names: dict[str, str] = {}
+    return _VARIABLE.sub(lambda x: names.setdefault(x[0], f"X{len(names)}"), "|".join(literals))
 
 
 class GuidedSearch:
@@ -23,68 +36,81 @@ class GuidedSearch:
     def __init__(
         self, e: EProver, part: Slice, scorer: ClauseScorer, settings: Settings, *, hybrid: bool
     ) -> None:
-        self._e, self._part, self._scorer, self._settings = e, part, scorer, settings
+        self._e, self._part, self._scorer = e, part, scorer
+        self._strategy, self._rounds = settings.strategy, settings.rounds
         self._own = settings.rounds.own if hybrid else 0
-        self._inputs = {*part.goals, *part.clauses}
         self._picks = float(settings.rounds.first)
-        # E drops a redundant pick and generates it again in every round: try each only once.
-        self._tried = set(part.goals)
-        self.active: list[str] = []
-        self.pool: list[str] = []
+        self._active: list[str] = []
+        self._pool: list[str] = []
+        self._passed = set(part.goals)  # chosen, or a variant of one that is
+        self._chosen_keys = set(map(variant_key, part.goals))
+        self._processed_keys: set[str] = set()
+        self.chosen: list[str] = []
         self.scores: dict[str, float] = {}
-        self.sources: dict[str, Job] = {}  # lemma -> the first round that printed it
+        self.sources: dict[str, Job] = {}  # lemma -> the round that it was chosen from
 
     def run(self, budget: Budget) -> Run | None:
         """The round that ends in a refutation, if one does."""
-        while not budget.spent and (run := self.step(budget)):
+        run = None
+        while not budget.spent and (run := self._step(run, budget)):
             if run.verdict is Verdict.REFUTED:
                 return run
         return None
 
-    def step(self, budget: Budget) -> Run | None:
-        """One round, or None if the search cannot go on."""
-        count = max(1, int(min(self._picks, budget.clauses / (1 + self._own))))
-        own = int(min(count * self._own, budget.clauses - count))
-        self._picks *= self._settings.rounds.growth
-        picked = self._pick(count, budget)
-        if not picked and self.active:
-            return None
-        self._tried.update(picked)
-        goals = self._part.goals
-        clauses = [clause for clause in (*self.active, *picked) if clause not in goals]
-        job = Job(
-            goals,
-            clauses,
-            self._settings.strategy,
-            self._part.precedence,
-            clause_limit=len(goals) + len(clauses) + own,
-            keep_state=True,
-        )
-        budget.meter.processed += len(picked) + own + (0 if self.active else len(goals))
-        run = self._e.run(job, budget)
-        if run.verdict is Verdict.REFUTED:
-            return run
-        self.active, self.pool = run.state
-        self._tried.update(self.active)
-        for clause in (*self.active, *self.pool):
-            self.sources.setdefault(clause, job)
-        return run if self.active or picked else None
-
-    def lemmas(self, budget: Budget) -> list[str]:
+    def lemmas(self) -> list[str]:
         """The best of what the search derived, for E to go on with."""
-        derived = [clause for clause in self.active if clause not in self._inputs]
-        self._score(derived, budget)
-        return self._best(derived, self._settings.rounds.lemmas)
+        return sorted(self.sources, key=self.scores.__getitem__, reverse=True)[
+            : self._rounds.lemmas
+        ]
 
-    def _pick(self, count: int, budget: Budget) -> list[str]:
-        waiting = [clause for clause in self._part.clauses if clause not in self._tried]
-        generated = [clause for clause in dict.fromkeys(self.pool) if clause not in self._tried]
-        fresh = sorted((clause for clause in generated if clause not in self.scores), key=len)
-        self._score([*waiting, *fresh[: count * self._settings.rounds.shortlist]], budget)
-        return self._best([*waiting, *generated], count)
+    def _step(self, last: Run | None, budget: Budget) -> Run | None:
+        """One round, or None if the search cannot go on."""
+        picked = self._pick(budget, first=last is None)
+        if last and not picked:
+            return None
+        if last:
+            inputs = set(self._part.clauses)
+            self.sources.update((clause, last.job) for clause in picked if clause not in inputs)
+        self.chosen += picked
+        goals = self._part.goals
+        self._count([*picked, *goals], budget)
+        given = len(goals) + len(self.chosen)
+        own = int(min(self._picks * self._own, max(budget.clauses, 0)))
+        self._picks *= self._rounds.growth
+        limits = {"kept_limit": given + own} if own else {"given_limit": given}
+        job = Job(goals, [*self.chosen], self._strategy, self._part.precedence, True, **limits)
+        run = self._e.run(job, budget)
+        self._active, self._pool = run.state
+        self._count(self._active, budget)
+        return run if run.output else None
+
+    def _count(self, processed: list[str], budget: Budget) -> None:
+        before = len(self._processed_keys)
+        self._processed_keys.update(map(variant_key, processed))
+        budget.meter.processed += len(self._processed_keys) - before
+
+    def _pick(self, budget: Budget, *, first: bool) -> list[str]:
+        """At least this round's number of clauses, and more if they score well enough."""
+        rounds, passed = self._rounds, self._passed
+        kept = [clause for clause in (*self._part.clauses, *self._active) if clause not in passed]
+        pool = [clause for clause in dict.fromkeys(self._pool) if clause not in passed]
+        fresh = sorted((clause for clause in pool if clause not in self.scores), key=len)
+        self._score([*kept, *fresh[: rounds.shortlist]], budget)
+        scored = filter(self.scores.__contains__, (*kept, *pool))
+        most = min(math.inf if first else self._picks * rounds.surplus, budget.clauses)
+        picked: list[str] = []
+        for clause in sorted(scored, key=self.scores.__getitem__, reverse=True):
+            enough = len(picked) >= int(self._picks) and self.scores[clause] < rounds.threshold
+            if enough or len(picked) >= most:
+                break
+            passed.add(clause)
+            if (key := variant_key(clause)) not in self._chosen_keys:
+                self._chosen_keys.add(key)
+                picked.append(clause)
+        return picked
 
     def _score(self, clauses: list[str], budget: Budget) -> None:
-        fresh = [clause for clause in clauses if clause not in self.scores]
+        fresh = [clause for clause in dict.fromkeys(clauses) if clause not in self.scores]
         for start in range(0, len(fresh), _BATCH):
             if budget.seconds <= 0:
                 return
@@ -92,7 +118,3 @@ class GuidedSearch:
             scores = self._scorer.score(self._part.conjecture_text, batch, budget)
             ordered = (-math.inf if math.isnan(score) else score for score in scores)
             self.scores.update(zip(batch, ordered, strict=True))
-
-    def _best(self, clauses: list[str], count: int) -> list[str]:
-        scored = filter(self.scores.__contains__, clauses)
-        return heapq.nlargest(count, scored, key=self.scores.__getitem__)

@@ -106,8 +106,10 @@ class Search:
                 return self._proved(run, part, premises, guided, method)
             if not switched:
                 return None
-            clauses = [*clauses, *guided.lemmas(budget)]
-        job = Job(part.goals, clauses, attempt.strategy, None, budget.clauses, self._traced)
+            clauses = [*clauses, *guided.lemmas()]
+        job = Job(
+            part.goals, clauses, attempt.strategy, None, self._traced, kept_limit=budget.clauses
+        )
         run = self._e.run(job, budget)
         budget.meter.processed += run.processed_count
         self._out_of_memory = run.verdict is Verdict.OUT_OF_MEMORY
@@ -146,6 +148,7 @@ class Search:
         if self._traced:
             processed, unprocessed = run.state
             sample = unprocessed[:: 1 + len(unprocessed) // TRACED_UNPROCESSED]
-            trace = Trace(part.conjecture_text, proof.lemmas, processed, sample)
+            given = [*part.goals, *part.clauses, *(guided.chosen if guided else ()), *processed]
+            trace = Trace(part.conjecture_text, proof.lemmas, given, sample)
         named = {steps[number].name: score for number, score in scores.items()}
         return Outcome(status, method, steps, proof.premises, named, trace)

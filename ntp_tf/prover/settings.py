@@ -24,11 +24,13 @@ class Mode(StrEnum):
 
 
 class Rounds(Struct, frozen=True, forbid_unknown_fields=True):
-    first: Count = 12  # clauses that the network picks in the first round
-    growth: Annotated[float, Meta(ge=1)] = 1.4
-    own: Annotated[float, Meta(ge=0)] = 0.5  # E's picks for each of the network's, if hybrid
-    shortlist: Count = 30  # new clauses scored for each pick, shortest first
-    guided_share: Share = 0.5  # of the budget, if switched
+    first: Count = 6  # clauses that the network picks in the first round, at the least
+    growth: Annotated[float, Meta(ge=1)] = 1.22  # of that number, each round
+    threshold: float = -1.2  # clauses that score above it are picked beyond that number
+    surplus: Annotated[float, Meta(ge=1)] = 5  # but only up to this many times the number
+    own: Annotated[float, Meta(ge=0)] = 10  # E's picks for each of that number, if hybrid
+    shortlist: Count = 300  # of the clauses that a round generates, the shortest are scored
+    guided_share: Share = 0.7  # of the budget, if switched
     lemmas: Annotated[int, Meta(ge=0)] = 50  # handed to E at the switch
 
 

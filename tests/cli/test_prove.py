@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import ntp_tf
+from tests.formulas import ENDLESS
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 with (INPUTS / "expected.tsv").open() as table:
     EXPECTED = {row["file"]: row["accepted"] for row in csv.DictReader(table, delimiter="\t")}
-ENDLESS = "fof(a, axiom, p(a) & p(b) & ![X,Y]: ((p(X) & p(Y)) => p(f(X,Y))))."
 
 
 @pytest.mark.parametrize("mode", list(ntp_tf.Mode))

@@ -24,7 +24,7 @@ from ntp_tf.prover.strategies import FOR_ROUNDS, STRATEGIES
 from tests.formulas import formulas
 
 GUIDED = [Mode.PURE, Mode.HYBRID, Mode.SWITCHED]
-ONE_AT_A_TIME = Settings(rounds=Rounds(first=1, growth=1.1))
+ONE_AT_A_TIME = Settings(rounds=Rounds(first=1, growth=1.1, threshold=99, own=1))
 CHAIN = "".join(f"fof(a{i}, axiom, ![X]: (p{i}(X) => ?[Y]: p{i + 1}(f(X,Y))))." for i in range(8))
 CHAIN += "fof(start, axiom, p0(a)). fof(goal, conjecture, ?[X]: p8(X))."
 # Its first clause has two parts without a common variable, which E can split.

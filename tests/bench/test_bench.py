@@ -1,0 +1,95 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from ntp_tf.bench.run import Row
+from ntp_tf.bench.summary import summarise
+from ntp_tf.bench.systems import Spec
+from ntp_tf.cli.main import ntp
+from ntp_tf.errors import InputError
+from ntp_tf.logic.syntax import FALSE, Statement
+from ntp_tf.logic.szs import Status
+from ntp_tf.prover.proof import ProofBuilder
+from tests.formulas import ENDLESS
+
+THEOREM = "fof(a, axiom, p(1)). fof(c, conjecture, ?[X]: p(X))."
+
+
+@pytest.fixture
+def bench(tmp_path):
+    corpus, out = tmp_path / "corpus", tmp_path / "out"
+    corpus.mkdir()
+
+    def run(problems, *systems, seconds=5):
+        for name, text in problems.items():
+            (corpus / f"{name}.p").write_text(text)
+        args = ["bench", "tptp", f"--corpus={corpus}", f"--out={out}", "--split=all"]
+        done = CliRunner().invoke(ntp, [*args, f"--time={seconds}", *(f"-s{s}" for s in systems)])
+        assert done.exit_code in (0, 1), done.output
+        scores = json.loads((out / "report.json").read_text())["scores"]
+        return done.exit_code, {score["system"]: score for score in scores}
+
+    run.rows, run.page = out / "rows.jsonl", out / "report.html"
+    return run
+
+
+def test_every_kind_of_system_runs_on_the_same_problems(bench):
+    systems = ("E-auto", "E-schedule", "knn", "e", "hybrid", "hybrid,networks=false", "cold")
+    problems = {"easy": THEOREM, "false": "fof(c, conjecture, p).", "bad": "fof("}
+    status, scores = bench(problems, *systems, seconds=20)
+    assert status == 0
+    assert {system: (s["proved"], s["problems"]) for system, s in scores.items()} == dict.fromkeys(
+        systems, (1, 3)
+    )
+    assert scores["e"]["satisfiable"] == scores["E-auto"]["satisfiable"] == 1
+    scored = {
+        row["system"]
+        for row in map(json.loads, bench.rows.read_text().splitlines())
+        if row["scored"]
+    }
+    assert scored == {"hybrid"}
+
+
+def test_a_rerun_resumes_even_from_half_a_line(bench):
+    problems = {"easy": THEOREM, "endless": ENDLESS}
+    bench(problems, "e", seconds=0.3)
+    first, second = bench.rows.read_text().splitlines(keepends=True)
+    bench.rows.write_text(first + second[:20])
+    bench(problems, "e", seconds=0.3)
+    assert bench.rows.read_text().startswith(first)
+    assert len([json.loads(line) for line in bench.rows.read_text().splitlines()]) == 2
+    bench(problems, "e", seconds=0.2)
+    assert len(bench.rows.read_text().splitlines()) == 4
+
+
+def test_a_proof_that_does_not_check_is_a_fault(bench, monkeypatch):
+    monkeypatch.setattr(ProofBuilder, "build", lambda *_: [Statement("x", "axiom", FALSE)])
+    status, scores = bench({"<b>easy": THEOREM}, "e")
+    assert (status, scores["e"]["proved"], list(scores["e"]["faults"])) == (1, 0, ["<b>easy"])
+    assert "&lt;b&gt;easy" in bench.page.read_text()
+
+
+def test_a_verdict_against_the_stated_status_is_a_fault(bench):
+    status, scores = bench({"easy": f"% Status   : CounterSatisfiable\n{THEOREM}"}, "E-auto")
+    assert (status, scores["E-auto"]["proved"]) == (1, 0)
+
+
+def test_late_proofs_do_not_count_and_systems_are_compared_in_pairs():
+    times = {"auto": (0.5, 0.5, 0.5, 1.5), "E-auto": (0.5, 1.5, 1.5, 0.5)}
+    rows = [
+        Row(1, "", system, f"p{i}", Status.THEOREM, seconds, limit_s=1)
+        for system, spent in times.items()
+        for i, seconds in enumerate(spent)
+    ]
+    summary = summarise(rows, {})
+    assert [(s.proved, s.per_cpu_second) for s in summary.scores] == [(3, 1.0), (2, 0.5)]
+    (comparison,) = summary.comparisons
+    assert (comparison.only_system, comparison.only_baseline) == (["p1", "p2"], ["p3"])
+    assert comparison.interval[0] < 0 < 1 < comparison.interval[1]
+
+
+@pytest.mark.parametrize("text", ["vampire", "auto,tim=1", "auto,time=-1"])
+def test_a_misspelt_system_is_refused(text):
+    with pytest.raises(InputError, match="system"):
+        Spec.parse(text)

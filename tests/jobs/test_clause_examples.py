@@ -1,0 +1,64 @@
+import pytest
+import tensorflow as tf
+
+from ntp_tf.corpora.splits import SPLITS, split_of
+from ntp_tf.errors import InputError
+from ntp_tf.jobs.clause_examples import Negatives, Searches, label_clauses, write_clause_examples
+from ntp_tf.prover.eprover import EProver
+from ntp_tf.prover.result import Trace
+
+PROBLEM = """
+fof(step, axiom, ![X]: (p(X) => q{0}(X))). fof(start, axiom, p(a)).
+fof(noise, axiom, r(b) & ![X]: (r(X) => (s(f(X)) & r(g(X))))). fof(goal, conjecture, q{0}(a)).
+"""
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    folder = tmp_path / "my problems"
+    folder.mkdir()
+    for i in range(30):
+        (folder / f"problem{i}.p").write_text(PROBLEM.format(i))
+    (folder / "broken.p").write_text("fof(")
+    return folder
+
+
+def records(folder, split):
+    files = sorted(str(path) for path in (folder / split).glob("*.tfrecord.gz"))
+    for raw in tf.data.TFRecordDataset(files, "GZIP").as_numpy_iterator():
+        features = tf.train.Example.FromString(raw).features.feature
+        yield {name: [*f.bytes_list.value, *f.int64_list.value][0] for name, f in features.items()}
+
+
+def test_searches_become_labelled_records_split_by_problem(corpus, tmp_path):
+    out = tmp_path / "out"
+    manifest = write_clause_examples([Searches(corpus=corpus)], str(out), Negatives(unprocessed=1))
+    for split in SPLITS:
+        found = list(records(out, split))
+        assert len(found) == manifest.counts[split] > 0
+        assert {split_of(record["problem"].decode()) for record in found} == {split}
+    own = [r for split in SPLITS for r in records(out, split) if r["problem"] == b"problem7"]
+    assert {record["conjecture"] for record in own} == {b"(~q7(a))"}
+    used = {record["clause"] for record in own if record["label"]}
+    assert used == {b"~q7(a)", b"p(a)", b"~p(X1)|q7(X1)"}
+    assert any(b"r(" in record["clause"] for record in own if not record["label"])
+
+
+def test_a_rerun_takes_its_searches_from_the_cache(corpus, tmp_path, monkeypatch):
+    def build(name):
+        out = tmp_path / name
+        write_clause_examples([Searches(corpus=corpus)], str(out), cache=str(tmp_path / "cache"))
+        return list(records(out, "train"))
+
+    first = build("first")
+    monkeypatch.delattr(EProver, "run")
+    assert build("second") == first
+    with pytest.raises(InputError, match="already holds records"):
+        build("first")
+
+
+def test_negatives_are_never_variants_of_used_clauses():
+    trace = Trace("(c)", ["p(X1)|a=b", "$false"], ["b=a|p(X2)", "q", "r"], ["q", "s"])
+    labelled = set(label_clauses(trace, Negatives(processed=9, unprocessed=9), "seed"))
+    assert labelled == {("p(X1)|a=b", 1, 1), ("q", 0, 1), ("r", 0, 1), ("s", 0, 0)}
+    assert [row[1:] for row in label_clauses(trace, Negatives(), "seed")] == [(1, 1), (0, 1)]
