@@ -181,7 +181,8 @@ def fit(
 def _read_weights(path: Path) -> Weights:
     if not path.is_dir():
         return Weights.read(path)
-    from ntp_tf.training.export import exported_weights  # a SavedModel takes TensorFlow
+    import ntp_tf.inference.runtime  # noqa: F401  (a SavedModel needs TensorFlow and its text ops)
+    from ntp_tf.training.export import exported_weights
 
     return exported_weights(str(path))
 

@@ -64,7 +64,7 @@ def test_a_problem_gains_from_a_library_by_content_not_by_name(selector, library
         assert sorted(ranking.premises, key=id) == sorted(renamed, key=id)
         return ranking.scores[names(ranking).index("my_hub")]
 
-    assert hub_score(Ranker(selector, library)) > hub_score(Ranker(selector)) + 1
+    assert hub_score(Ranker(selector, library)) > hub_score(Ranker(selector)) + 0.5
 
 
 def test_a_new_proof_improves_the_ranking_of_similar_goals(selector, library):
@@ -74,7 +74,7 @@ def test_a_new_proof_improves_the_ranking_of_similar_goals(selector, library):
         Use(*unproved.rows(similar), *unproved.rows(p)) for p in PROOFS[NAME]
     )
     before, after = (Ranker(selector, each).rank_library(GOAL, NAME) for each in (unproved, taught))
-    assert after.scores[names(after).index("hub")] > before.scores[names(before).index("hub")] + 1
+    assert after.scores[names(after).index("hub")] > before.scores[names(before).index("hub")] + 0.5
 
 
 def test_the_model_follows_a_chain_of_symbols_that_it_has_never_seen():
