@@ -72,9 +72,10 @@ def run_benchmark(
             pending.setdefault(name, []).append(key)
     work = _Runner(suite, source, dict(zip(keys, systems, strict=True)))
     out.mkdir(parents=True, exist_ok=True)
-    progress = {"total": len(names), "initial": len(names) - len(pending), "unit": "problem"}
+    finished = len(names) - len(pending)
     with (out / ROWS).open("ab", buffering=0) as file:
-        for done in tqdm(in_order(work, pending.items(), jobs), disable=None, **progress):
+        results = in_order(work, pending.items(), jobs)
+        for done in tqdm(results, total=len(names), initial=finished, unit="problem", disable=None):
             file.write(msgspec.json.Encoder().encode_lines(done))
             rows.update(((row.key, row.problem), row) for row in done)
     return [rows[pair] for pair in wanted]

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -111,10 +111,10 @@ class System:
             prover = Prover(self.guide, Mode(self.spec.name), self.seconds, reader=case.reader)
             return prover.prove(case.problem.read, name), self.seconds
         if self.spec.name == KNN:
-            limit, attempt = self.seconds, lambda budget: self._knn(case, budget)
+            limit, attempt = self.seconds, partial(self._knn, case)
         else:
-            path, limit = case.plain_file(), self.seconds + case.reading_seconds()
-            attempt = lambda budget: EProver().run_plain(path, PLAIN_E[self.spec.name], budget)  # noqa: E731
+            limit = self.seconds + case.reading_seconds()
+            attempt = partial(EProver().run_plain, case.plain_file(), PLAIN_E[self.spec.name])
         budget = Budget(limit)
         try:
             status, message = _STATUSES.get(attempt(budget), Status.GAVE_UP), ""

@@ -19,18 +19,17 @@ from ntp_tf.corpora.splits import SPLITS
 from ntp_tf.errors import InputError
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
-from ntp_tf.jobs.records import Manifest, WriteRecords, encode_example, read_manifest
+from ntp_tf.jobs.records import Features, Manifest, WriteRecords, encode_example, read_manifest
 from ntp_tf.jobs.runner import pipeline
 from ntp_tf.jobs.sweep import Sweep, Task
 from ntp_tf.prover.encoding import CLAUSIFICATION
-from ntp_tf.prover.eprover import executable
+from ntp_tf.prover.eprover import VARIABLE, executable
 from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.result import Result, Trace
 from ntp_tf.prover.settings import Attempt, Mode, Settings
 
 # Of each of valid and test, beside a sample of train: enough to measure accuracy on.
 MAX_HELD_OUT = 500
-_VARIABLE = re.compile(r"\bX\d+")
 
 
 class Searches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -120,8 +119,8 @@ def _records(
     if result.trace and result.trace.conjecture:
         shared = {"problem": problem.name, "conjecture": result.trace.conjecture}
         for clause, label, processed in label_clauses(result.trace, negatives, problem.name):
-            features = {**shared, "clause": clause, "label": label, "processed": processed}
-            yield problem.split, encode_example(features)
+            labelled: Features = {"clause": clause, "label": label, "processed": processed}
+            yield problem.split, encode_example({**shared, **labelled})
 
 
 def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tuple[str, int, int]]:
@@ -148,5 +147,5 @@ def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tup
 
 def _shape(clause: str) -> frozenset[frozenset[str]]:
     """Equal for clauses that differ in variable names or the order of literals and of sides."""
-    literals = _VARIABLE.sub("X", clause).split("|")
+    literals = VARIABLE.sub("X", clause).split("|")
     return frozenset(frozenset(re.split("(!?=)", literal)) for literal in literals)

@@ -26,6 +26,7 @@ _SATURATED_CLAUSE = re.compile(r"^cnf\(i_\w+, \w+, \((.*)\)\)\.$", re.MULTILINE)
 _STEP = re.compile(r"^(?:cnf|fof)\((\w+), .*", re.MULTILINE)
 _STEP_CLAUSE = re.compile(r"^cnf\((\w+), \w+, \((\S*)\), ", re.MULTILINE)
 _SYMBOL = re.compile(r"\b[a-z]\w*")
+VARIABLE = re.compile(r"\bX\d+")
 # E names the symbols that it invents like this, so no input may.
 INVENTED = re.compile(r"e(?:sk|pred)\d")
 

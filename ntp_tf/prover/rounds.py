@@ -9,25 +9,23 @@ are only candidates too: keeping them all would soon fill every round with their
 
 import functools
 import math
-import re
 
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Slice
-from ntp_tf.prover.eprover import EProver, Job, Run, Verdict
+from ntp_tf.prover.eprover import VARIABLE, EProver, Job, Run, Verdict
 from ntp_tf.prover.guidance import ClauseScorer
 from ntp_tf.prover.settings import Settings
 
 # Scored in one call, so that a round cannot overshoot the time limit by much.
 _BATCH = 1024
-_VARIABLE = re.compile(r"\bX\d+")
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def variant_key(clause: str) -> str:
     """The same for most prints of one clause: E reorders literals and renames variables."""
-    literals = sorted(clause.split("|"), key=lambda literal: _VARIABLE.sub("X", literal))
+    literals = sorted(clause.split("|"), key=lambda literal: VARIABLE.sub("X", literal))
     names: dict[str, str] = {}
-    return _VARIABLE.sub(lambda x: names.setdefault(x[0], f"X{len(names)}"), "|".join(literals))
+    return VARIABLE.sub(lambda x: names.setdefault(x[0], f"X{len(names)}"), "|".join(literals))
 
 
 class GuidedSearch:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.reader import CONJECTURE_ROLES
 from ntp_tf.logic.syntax import Statement
@@ -16,6 +18,7 @@ from ntp_tf.prover.result import Trace
 from ntp_tf.prover.rounds import GuidedSearch
 from ntp_tf.prover.schedule import MANY_AXIOMS, first_try, fitted, schedule_of, with_shares
 from ntp_tf.prover.settings import Attempt, Mode
+from ntp_tf.prover.strategies import AUTO
 
 LIBRARY_FACTS = 1024  # the most that one attempt takes from a library
 TRACED_UNPROCESSED = 1000  # training takes only a sample, and there can be millions
@@ -95,11 +98,14 @@ class Search:
         if len(premises) <= self._saturated:
             return None
         part = self._encoding.slice(premises, complete=complete)
-        method = attempt.mode + (f":{attempt.strategy}" if attempt.mode is Mode.E else "")
+        strategy = (attempt.mode is Mode.E and attempt.strategy) or AUTO  # of E running alone
+        named = strategy if attempt.mode is Mode.E else attempt.strategy
+        method = f"{attempt.mode}:{named}" if named else attempt.mode.value
         method += "" if complete else f"@{len(premises)}"
         guided, clauses = None, part.clauses
         if attempt.mode is not Mode.E:
             settings, scorer = self._guide.settings(budget), self._guide.clause_scorer(budget)
+            settings = replace(settings, strategy=attempt.strategy or settings.strategy)
             hybrid, switched = attempt.mode is not Mode.PURE, attempt.mode is Mode.SWITCHED
             guided = GuidedSearch(self._e, part, scorer, settings, hybrid=hybrid)
             if run := guided.run(budget.share(settings.rounds.guided_share if switched else 1)):
@@ -107,9 +113,7 @@ class Search:
             if not switched:
                 return None
             clauses = [*clauses, *guided.lemmas()]
-        job = Job(
-            part.goals, clauses, attempt.strategy, None, self._traced, kept_limit=budget.clauses
-        )
+        job = Job(part.goals, clauses, strategy, None, self._traced, kept_limit=budget.clauses)
         run = self._e.run(job, budget)
         budget.meter.processed += run.processed_count
         self._out_of_memory = run.verdict is Verdict.OUT_OF_MEMORY

@@ -25,11 +25,11 @@ class Mode(StrEnum):
 
 class Rounds(Struct, frozen=True, forbid_unknown_fields=True):
     first: Count = 6  # clauses that the network picks in the first round, at the least
-    growth: Annotated[float, Meta(ge=1)] = 1.22  # of that number, each round
+    growth: Annotated[float, Meta(ge=1)] = 1.25  # of that number, each round
     threshold: float = -1.2  # clauses that score above it are picked beyond that number
     surplus: Annotated[float, Meta(ge=1)] = 5  # but only up to this many times the number
-    own: Annotated[float, Meta(ge=0)] = 10  # E's picks for each of that number, if hybrid
-    shortlist: Count = 300  # of the clauses that a round generates, the shortest are scored
+    own: Annotated[float, Meta(ge=0)] = 25  # E's picks for each of that number, if hybrid
+    shortlist: Count = 600  # of the clauses that a round generates, the shortest are scored
     guided_share: Share = 0.7  # of the budget, if switched
     lemmas: Annotated[int, Meta(ge=0)] = 50  # handed to E at the switch
 
@@ -38,9 +38,55 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
     """One entry of a schedule."""
 
     mode: Mode = Mode.E
-    strategy: str = AUTO  # E's, when it runs alone
+    strategy: str | None = None  # E's. Default: auto if it runs alone, else the model's own.
     premises: Count | None = None  # keep only this many of the best
     weight: Annotated[float, Meta(gt=0)] = 1  # its part of the time
+
+    def __post_init__(self) -> None:
+        if self.strategy:
+            _check_strategy(self.strategy, in_rounds=self.mode is not Mode.E)
+
+
+def _check_strategy(name: str, *, in_rounds: bool) -> None:
+    if name not in STRATEGIES:
+        raise ValueError(f"no strategy {name!r}; there are {', '.join(STRATEGIES)}")
+    if in_rounds and name not in FOR_ROUNDS:
+        raise ValueError(f"{name} may invent symbols, which rounds cannot allow")
+
+
+# Short, different attempts prove more than one long one. These lead with the greedy cover of the
+# Mizar validation problems, and end with E on everything, for other domains and for models.
+_SMALL = (
+    Attempt(Mode.E, "mizar", 16, 3),
+    Attempt(Mode.HYBRID, None, None, 9),
+    Attempt(Mode.E, "ground", 24, 3),
+    Attempt(Mode.E, "mizar", 8, 2),
+    Attempt(Mode.E, "unfold", 12, 2),
+    Attempt(Mode.HYBRID, "prefix", 32, 6),
+    Attempt(Mode.E, "mizar", 48, 4),
+    Attempt(Mode.E, AUTO, 20, 3),
+    Attempt(Mode.E, "prefix", None, 3),
+    Attempt(Mode.E, AUTO, None, 15),
+)
+_LARGE = (
+    Attempt(Mode.E, "mizar", 24, 2),
+    Attempt(Mode.E, "prefix", 80, 4),
+    Attempt(Mode.E, "mizar", 12, 2),
+    Attempt(Mode.E, "ground", 64, 3),
+    Attempt(Mode.HYBRID, None, 64, 6),
+    Attempt(Mode.E, "mizar", 48, 4),
+    Attempt(Mode.E, "ground", 20, 2),
+    Attempt(Mode.E, "prefix", 32, 3),
+    Attempt(Mode.E, AUTO, 16, 2),
+    Attempt(Mode.E, "unfold", 7, 1),
+    Attempt(Mode.E, "mizar", 128, 3),
+    Attempt(Mode.E, AUTO, 40, 3),
+    Attempt(Mode.E, "unfold", 24, 2),
+    Attempt(Mode.HYBRID, "prefix", 36, 5),
+    Attempt(Mode.E, "split", 96, 2),
+    Attempt(Mode.E, "prefix", 224, 2),
+    Attempt(Mode.E, AUTO, None, 6),
+)
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,18 +95,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     rounds: Rounds = Rounds()
     # Slices for the single modes, and the schedules of `auto`, for few premises and for many.
     slices: tuple[Count, ...] = (32, 64, 16, 128, 256)
-    small: tuple[Attempt, ...] = (Attempt(Mode.HYBRID), Attempt())
-    large: tuple[Attempt, ...] = (
-        *(Attempt(Mode.HYBRID, premises=n) for n in (32, 96)),
-        *(Attempt(premises=n) for n in (16, 32, 64, 128, 256)),
-    )
+    small: tuple[Attempt, ...] = _SMALL
+    large: tuple[Attempt, ...] = _LARGE
 
     def __post_init__(self) -> None:
-        named = {self.strategy, *(attempt.strategy for attempt in (*self.small, *self.large))}
-        if unknown := named - STRATEGIES.keys():
-            raise ValueError(f"no strategy {unknown.pop()!r}; there are {', '.join(STRATEGIES)}")
-        if self.strategy not in FOR_ROUNDS:
-            raise ValueError(f"{self.strategy} may invent symbols, which rounds cannot allow")
+        _check_strategy(self.strategy, in_rounds=True)
         if self.clausification > CLAUSIFICATION:
             raise ValueError("the model needs a newer clausifier; upgrade ntp-tf")
 

@@ -66,6 +66,8 @@ def test_rounds_refuse_a_strategy_that_invents_symbols():
     for strategy in inventive:
         with pytest.raises(InputError, match="may invent symbols"):
             Settings.of({"strategy": strategy})
+        with pytest.raises(InputError, match="may invent symbols"):
+            Settings.of({"small": [{"mode": "hybrid", "strategy": strategy}]})
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

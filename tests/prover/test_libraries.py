@@ -1,0 +1,56 @@
+"""Proving and checking with more premises than one attempt takes."""
+
+import pytest
+
+import ntp_tf
+from ntp_tf.library import sources
+from ntp_tf.library.library import Library
+from ntp_tf.library.store import create_library
+from ntp_tf.logic.reader import parse
+
+FACTS = "".join(f"fof(step{i}, axiom, ![X]: (p{i}(X) => p{i + 1}(f(X)))).\n" for i in range(1500))
+GOAL = "fof(given, hypothesis, p700(a)). fof(goal, conjecture, ?[X]: p702(X)).\n"
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    (folder / "facts.ax").write_text(FACTS)
+    create_library(sources.build(sources.Additions([folder / "facts.ax"]))[0], folder / "lib")
+    return folder / "lib"
+
+
+@pytest.mark.parametrize("mode", list(ntp_tf.Mode))
+def test_a_goal_is_proved_from_its_hypotheses_and_the_library(library, mode):
+    result = ntp_tf.prove(GOAL, library=library, mode=mode, time=30)
+    assert sorted(result.premises) == ["given", "goal", "step700", "step701"]
+    assert result.scored > 0
+    assert ntp_tf.check(GOAL, result, library=library).ok
+    assert not ntp_tf.check(GOAL, result).ok
+
+
+def test_a_plain_problem_with_many_axioms_is_sliced():
+    result = ntp_tf.prove(FACTS + GOAL, time=30)
+    assert result.status is ntp_tf.Status.THEOREM
+    assert "@" in result.method
+
+
+def test_only_all_the_premises_can_give_a_model(library):
+    false = "fof(goal, conjecture, p702(a)).\n"
+    assert ntp_tf.prove(false, library=library, time=30).status is ntp_tf.Status.GAVE_UP
+    assert ntp_tf.prove(FACTS + false, time=30).status is ntp_tf.Status.COUNTER_SATISFIABLE
+
+
+def test_a_goal_in_a_mizar_order_may_use_only_earlier_facts(tmp_path):
+    facts = parse("fof(early, axiom, p(a)). fof(late, axiom, q(a)).")
+    create_library(
+        Library.empty(["early", "goal", "late"]).with_statements(facts), tmp_path / "lib"
+    )
+    placed, free = (f"fof({name}, conjecture, q(a))." for name in ("goal", "other"))
+    assert not ntp_tf.prove(placed, library=tmp_path / "lib").status.proved
+    proof = ntp_tf.prove(free, library=tmp_path / "lib").proof
+    assert ntp_tf.check(free, proof, library=tmp_path / "lib").ok
+    (failure,) = ntp_tf.check(
+        placed, proof.replace("other", "goal"), library=tmp_path / "lib"
+    ).failures
+    assert "late" in failure
