@@ -14,7 +14,8 @@ $(INSTALLED): requirements.txt pyproject.toml | system
 
 demo: setup
 	$(BIN)/ntp prove examples/socrates.p
-	$(BIN)/ntp prove examples/sets --mode hybrid --proofs build/proofs
+	$(BIN)/ntp prove examples/sets/union_of_power.p --mode hybrid --time 30 --proofs build/proofs
+	$(BIN)/ntp prove examples/sets --time 10 --proofs build/proofs
 	@for proof in build/proofs/*.proof; do \
 	    $(BIN)/ntp check "examples/sets/$$(basename "$$proof" .proof).p" "$$proof" || exit; \
 	done

@@ -75,7 +75,7 @@ class ProblemReader:
 
     def __init__(self) -> None:
         self._included: dict[Path, list[Statement]] = {}
-        self._tick: Callable[[], None] = lambda: None
+        self._tick: Callable[[], None] | None = None
         self._shared: Callable[[], AbstractContextManager[None]] = nullcontext
 
     @contextmanager
@@ -105,7 +105,8 @@ class ProblemReader:
                 included += found
             else:
                 statements.append(item)
-            self._tick()
+            if self._tick:
+                self._tick()
         return Problem.of(name, statements, included)
 
     def _include(self, include: Include, chain: tuple[Path, ...]) -> list[Statement]:

@@ -116,7 +116,7 @@ class Run:
         assert isinstance(line, Statement)
         source = source_of(line)
         assert source is not None
-        given = int(name[1:]) if source.kind == "file" else None
+        given = int(source.detail[1:]) if source.kind == "file" else None
         return Step(line.formula, given, rules_of(line), source.parents)
 
 

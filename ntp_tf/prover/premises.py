@@ -1,15 +1,14 @@
 """One ranking of a problem's own axioms and of the library facts that it may use."""
 
-import heapq
-
 from ntp_tf.library.ranker import Ranker
-from ntp_tf.logic.problem import Problem
-from ntp_tf.logic.syntax import Formula, Statement
+from ntp_tf.logic.problem import Problem, conjunction
+from ntp_tf.logic.syntax import Binary, Formula, Statement
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.guidance import Premises
 
-# So few axioms beside a goal are its hypotheses, and go before any library fact.
-FEW_AXIOMS = 12
+# So few hypotheses belong to the goal: they help to rank, and are in every slice. Beside a library,
+# so few axioms of any role are taken for hypotheses.
+FEW = 12
 
 
 def rank_premises(ranker: Ranker, problem: Problem, top: int, budget: Budget) -> Premises:
@@ -18,23 +17,26 @@ def rank_premises(ranker: Ranker, problem: Problem, top: int, budget: Budget) ->
     goal = problem.goal or (axioms[-1].formula if axioms else None)
     if goal is None:
         return Premises([], complete=library is None)
+    given = [axiom for axiom in axioms if axiom.role == "hypothesis"]
+    if library and len(axioms) <= FEW:
+        given = list(axioms)
+    elif len(given) > FEW:
+        given = []
+    if hypotheses := [axiom for axiom in given if axiom.role == "hypothesis"]:
+        goal = Binary("=>", conjunction(hypotheses), goal)
     name = library.earliest(problem.goal_names) if library else None
-    own = ranker.rank_axioms(goal, axioms, name)
-    budget.meter.scored += own.scored
-    if library is None:
-        return Premises(own.premises, True, own.scores.tolist())
-    facts = ranker.rank_library(goal, name, top)
-    budget.meter.scored += facts.scored
-    if not axioms:
-        return Premises(facts.premises, top >= facts.candidates, facts.scores.tolist())
-    rankings = [zip(r.scores.tolist(), r.premises[:top], strict=False) for r in (own, facts)]
-    if len(axioms) <= FEW_AXIOMS:
-        merged = [*rankings[0], *rankings[1]]
-    else:
-        merged = list(heapq.merge(*rankings, key=lambda pair: -pair[0]))
+    rankings = [ranker.rank_axioms(goal, axioms, name)] if axioms else []
+    rankings += [ranker.rank_library(goal, name, top)] if library else []
+    budget.meter.scored += sum(ranking.scored for ranking in rankings)
+    complete = all(ranking.candidates <= top for ranking in rankings)
+    if not axioms:  # a library's facts are parsed only once they are used
+        return Premises(rankings[0].premises, complete, rankings[0].scores.tolist())
+    pairs = [
+        pair for r in rankings for pair in zip(r.scores.tolist(), r.premises[:top], strict=False)
+    ]
+    first = set(map(id, given))
     distinct: dict[Formula, tuple[float, Statement]] = {}
-    for score, premise in merged:
+    for score, premise in sorted(pairs, key=lambda pair: (id(pair[1]) not in first, -pair[0])):
         distinct.setdefault(premise.formula, (score, premise))
-    complete = top >= max(facts.candidates, len(axioms))
     scores = [score for score, _ in distinct.values()]
     return Premises([premise for _, premise in distinct.values()], complete, scores)

@@ -9,6 +9,7 @@ are only candidates too: keeping them all would soon fill every round with their
 
 import functools
 import math
+import re
 
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Slice
@@ -18,6 +19,7 @@ from ntp_tf.prover.settings import Settings
 
 # Scored in one call, so that a round cannot overshoot the time limit by much.
 _BATCH = 1024
+_CONJECTURE_SKOLEM = re.compile(r"sk\d+[,)=!|]")
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -26,6 +28,12 @@ def variant_key(clause: str) -> str:
     literals = sorted(clause.split("|"), key=lambda literal: VARIABLE.sub("X", literal))
     names: dict[str, str] = {}
     return VARIABLE.sub(lambda x: names.setdefault(x[0], f"X{len(names)}"), "|".join(literals))
+
+
+def _cost(clause: str) -> float:
+    """The filter before the network: small, with few variables, and about the conjecture."""
+    size = clause.count("(") + clause.count(",") + 2 * (clause.count("|") + clause.count("X"))
+    return 0.4 * size if _CONJECTURE_SKOLEM.search(clause) else size
 
 
 class GuidedSearch:
@@ -92,7 +100,7 @@ class GuidedSearch:
         rounds, passed = self._rounds, self._passed
         kept = [clause for clause in (*self._part.clauses, *self._active) if clause not in passed]
         pool = [clause for clause in dict.fromkeys(self._pool) if clause not in passed]
-        fresh = sorted((clause for clause in pool if clause not in self.scores), key=len)
+        fresh = sorted((clause for clause in pool if clause not in self.scores), key=_cost)
         self._score([*kept, *fresh[: rounds.shortlist]], budget)
         scored = filter(self.scores.__contains__, (*kept, *pool))
         most = min(math.inf if first else self._picks * rounds.surplus, budget.clauses)

@@ -29,7 +29,7 @@ class Rounds(Struct, frozen=True, forbid_unknown_fields=True):
     threshold: float = -1.2  # clauses that score above it are picked beyond that number
     surplus: Annotated[float, Meta(ge=1)] = 5  # but only up to this many times the number
     own: Annotated[float, Meta(ge=0)] = 25  # E's picks for each of that number, if hybrid
-    shortlist: Count = 600  # of the clauses that a round generates, the shortest are scored
+    shortlist: Count = 600  # of the clauses that a round generates, the simplest are scored
     guided_share: Share = 0.7  # of the budget, if switched
     lemmas: Annotated[int, Meta(ge=0)] = 50  # handed to E at the switch
 
@@ -58,7 +58,9 @@ def _check_strategy(name: str, *, in_rounds: bool) -> None:
 # Mizar validation problems, and end with E on everything, for other domains and for models.
 _SMALL = (
     Attempt(Mode.E, "mizar", 16, 3),
+    Attempt(Mode.E, "mizar", 5, 1),
     Attempt(Mode.HYBRID, None, None, 9),
+    Attempt(Mode.E, AUTO, 3, 1),
     Attempt(Mode.E, "ground", 24, 3),
     Attempt(Mode.E, "mizar", 8, 2),
     Attempt(Mode.E, "unfold", 12, 2),
@@ -66,7 +68,7 @@ _SMALL = (
     Attempt(Mode.E, "mizar", 48, 4),
     Attempt(Mode.E, AUTO, 20, 3),
     Attempt(Mode.E, "prefix", None, 3),
-    Attempt(Mode.E, AUTO, None, 15),
+    Attempt(Mode.E, AUTO, None, 14),
 )
 _LARGE = (
     Attempt(Mode.E, "mizar", 24, 2),

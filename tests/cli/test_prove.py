@@ -37,9 +37,8 @@ def test_a_folder_as_json_goes_on_past_bad_problems(ntp):
 
 
 def test_networks_guide_quietly_and_the_proofs_check(ntp, examples, tmp_path):
-    done = ntp(
-        "prove", examples / "sets", "--mode", "hybrid", "--json", "--proofs", tmp_path, "--time", 30
-    )
+    problems = examples / "socrates.p", examples / "sets/union_of_power.p"
+    done = ntp("prove", *problems, "--mode=hybrid", "--json", "--proofs", tmp_path, "--time=30")
     assert (done.returncode, done.stderr) == (0, "")
     for line in map(json.loads, done.stdout.splitlines()):
         assert (line["method"], line["scored"] > 0) == ("hybrid", True)

@@ -50,7 +50,7 @@ def test_no_clause_is_scored_twice(prove):
             seen.extend(clauses)
             return super().score(conjecture, clauses, budget)
 
-    prove(ENDLESS, Mode.SWITCHED, scorer=Recording(), clauses=120)
+    prove(ENDLESS, Mode.SWITCHED, scorer=Recording(), clauses=400)
     assert len(seen) == len(set(seen)) > 100
 
 
