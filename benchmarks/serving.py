@@ -211,7 +211,11 @@ def keep_proving(address: str, problems: Sequence[CorpusProblem], until: float) 
             lambda _: time.time() < until, itertools.cycle(problems)
         ):
             asked.clear()
-            result = prover.prove(problem.read, problem.name)
+            try:
+                result = prover.prove(problem.read, problem.name)
+            except Exception as error:  # reported with the rest, so that the run is not lost
+                counts[f"CRASHED on {problem.name}: {error!r}"] += 1
+                continue
             counts.update(f"requests to version {version}" for version in asked)
             counts.update({"searches": 1, "proofs": result.status.proved, "clauses": result.scored})
             counts["searches on two versions"] += len(set(asked)) > 1

@@ -11,7 +11,9 @@ from ntp_tf.inference.models import ModelLocation
 _PORT = click.IntRange(0, 65535)
 
 
-@click.command(epilog="Example: ntp serve & ntp prove examples --server localhost:8500")
+@click.command(
+    epilog="Example: ntp serve, then elsewhere: ntp prove examples --server localhost:8500"
+)
 @folder_option
 @click.option("--port", type=_PORT, help="For gRPC; 0 takes a free one. Default: 8500.")
 @click.option("--rest-port", type=_PORT, help="For REST. Default: 8501, or none with --port.")
