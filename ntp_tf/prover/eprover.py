@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from ntp_tf.errors import SetupError
@@ -133,6 +133,7 @@ def executable() -> str:
     return found
 
 
+@cache
 def version() -> str:
     return " ".join(process.run([executable(), "--version"], "", math.inf).output.split()[:2])
 
@@ -154,11 +155,15 @@ class EProver:
             flags.append("--force-deriv=2")
         lines = [f"cnf(i{i},negated_conjecture,({c})).\n" for i, c in enumerate(job.goals)]
         lines += [f"cnf(i{i},axiom,({c})).\n" for i, c in enumerate(job.clauses, len(job.goals))]
+        if not lines:  # E would give up
+            return Run(job, Verdict.SATURATED, "")
         return Run(job, *self._execute(flags, "".join(lines), budget))
 
     def run_plain(self, problem: Path | str, mode: str, budget: Budget) -> Verdict:
         """E as its users run it, on a file or text: `mode` is auto, satauto or auto-schedule."""
         flags = [f"--{mode}", "--free-numbers"]
+        if mode == "satauto" and not version().startswith("E 2."):  # E 3 dropped the option
+            flags[:1] = ["--auto", "--sine=NoSInE"]
         if mode == "auto-schedule":  # it divides this limit, so rounding up would cut its end off
             flags.append(f"--cpu-limit={max(1, round(budget.seconds))}")
         if isinstance(problem, Path):

@@ -29,7 +29,7 @@ def rank_premises(ranker: Ranker, problem: Problem, top: int, budget: Budget) ->
     rankings += [ranker.rank_library(goal, name, top)] if library else []
     budget.meter.scored += sum(ranking.scored for ranking in rankings)
     complete = all(ranking.candidates <= top for ranking in rankings)
-    if not axioms:  # a library's facts are parsed only once they are used
+    if library and not axioms:  # a library's facts are parsed only once they are used
         return Premises(rankings[0].premises, complete, rankings[0].scores.tolist())
     pairs = [
         pair for r in rankings for pair in zip(r.scores.tolist(), r.premises[:top], strict=False)

@@ -45,6 +45,8 @@ class Prover:
         try:
             with self.reader.timed(budget.tick, meter.paused):
                 problem = read(self.reader)
+            if not problem.axioms and not problem.conjectures:
+                raise InputError(f"{label} holds no formula")
             search = Search(problem, self.e, self.guide, budget, traced=self.traced)
             outcome = search.run(self.mode, self.schedule)
         except OutOfBudgetError:

@@ -33,6 +33,12 @@ def test_a_clause_budget_ends_the_search(prove, mode):
     assert 60 <= result.processed == prove(ENDLESS, mode, clauses=60).processed < 120
 
 
+@pytest.mark.parametrize("mode", list(Mode))
+def test_problems_without_clauses(prove, mode):
+    assert prove("fof(c, conjecture, $false).", mode).status is Status.COUNTER_SATISFIABLE
+    assert prove("% nothing", mode).message == "problem holds no formula"
+
+
 def test_reading_counts_against_the_time(prove):
     assert prove("fof(a, axiom, p(a)).\n" * 200_000 + "(", seconds=0.01).status is Status.TIMEOUT
 
