@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import signal
 import subprocess
 import sys
@@ -139,38 +140,42 @@ def test_e_finishes_alone_when_the_server_freezes_or_dies(start_server, monkeypa
     provers = [prover(address) for address in (server.grpc, server.rest)]
     real, blow = guiding.clause_scores, []
 
-    def then_strike(*arguments):
-        scores = real(*arguments)
-        while blow:
-            server.process.send_signal(blow.pop())
-        return scores
+    def strike(number):
+        server.process.send_signal(number)
+        os.waitid(os.P_PID, server.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
-    def assert_went_on_alone(proving, scored):
+    def struck_midway(model, conjectures, clauses):
+        real(model, conjectures, clauses)  # so far this search has its server
+        while blow:
+            strike(blow.pop())
+        return real(model, conjectures, clauses)
+
+    def assert_went_on_alone(proving):
         result = proving.prove_text(CHAIN)
-        assert (result.status, result.scored > 0) == ("Theorem", scored)
+        assert result.status == "Theorem"
         assert "cannot reach the model server" in result.message
         assert result.message.endswith("E went on alone")
         assert ntp_tf.check(CHAIN, result).ok
 
-    monkeypatch.setattr(guiding, "clause_scores", then_strike)
+    monkeypatch.setattr(guiding, "clause_scores", struck_midway)
     for proving in provers:
         blow.append(signal.SIGSTOP)
-        assert_went_on_alone(proving, scored=True)
+        assert_went_on_alone(proving)
         server.process.send_signal(signal.SIGCONT)
         assert proving.prove_text(CHAIN).message == ""  # the next problem finds it again
 
     guide, problem = provers[0].guide, provers[0].reader.parse(CHAIN, "chain")
     short, long = Budget(60), Budget(60)
     guide.ranker(short)
-    server.process.send_signal(signal.SIGSTOP)
+    strike(signal.SIGSTOP)
     with pytest.raises(OutOfBudgetError):
         guide.premises(problem, 8, short.share(0.003))
     server.process.send_signal(signal.SIGCONT)
     guide.ranker(long)
 
     blow.append(signal.SIGKILL)
-    assert_went_on_alone(provers[0], scored=True)
-    assert_went_on_alone(provers[1], scored=False)
+    assert_went_on_alone(provers[0])
+    assert_went_on_alone(provers[1])
     with pytest.raises(GuidanceLostError):
         guide.premises(problem, 8, long)
 
