@@ -1,9 +1,9 @@
 """Table 1: train one clause preset on token arrays, and measure it on a balanced test set.
 
     ntp pipeline arrays pipelines/clause_networks.toml --root work/networks --out work/arrays
-    KERAS_BACKEND=jax python benchmarks/clause_accuracy.py work/arrays work/table1 cnn-small
+    python benchmarks/clause_accuracy.py work/arrays work/table1 cnn-small
 
-Needs only Keras. Writes OUT/PRESET.json and, with --weights, OUT/PRESET.npz.
+Needs only Keras, on any backend. Writes OUT/PRESET.json and, with --weights, OUT/PRESET.npz.
 """
 
 import logging

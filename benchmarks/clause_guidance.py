@@ -43,7 +43,7 @@ def main(rows: Path, plot: Path) -> None:
         "| search | ≤ 100 | ≤ 1,000 | ≤ 10,000 | no limit | CPU s |\n|---|--:|--:|--:|--:|--:|"
     )
     for name, own in systems.items():
-        cells = " | ".join(f"{share(own, limit):.0f}%" for limit in LIMITS)
+        cells = " | ".join(f"{share(own, limit):.1f}%" for limit in LIMITS)
         click.echo(f"| {name} | {cells} | {sum(row.cpu_s for row in own):.0f} |")
 
     figure = Figure(figsize=(10, 4), layout="constrained")

@@ -1,6 +1,6 @@
 """Clauses scored per CPU-second on one core, from text, for each preset.
 
-    python benchmarks/clause_speed.py work/records/networks default cnn-small --batch 1000
+    python benchmarks/clause_speed.py work/clauses/mptp2078 default cnn-small --batch 1000
 
 Speed does not depend on the weights, so the networks are untrained. Each call scores clauses from
 the test records against one of their conjectures, as the prover's calls do.

@@ -15,7 +15,7 @@ class Tree(Towers, frozen=True, kw_only=True):
     width: Size
     depth: Size
     # The tallest tree sets the cost of every step on JAX, so training skips the rare tall ones.
-    train_levels: Size = 56
+    train_levels: Size = 40
 
     def encoder(self, conjunctions: bool) -> keras.layers.Layer:
         return TreeEncoder(self, conjunctions)

@@ -106,22 +106,20 @@ def test_the_gate_rejects_worse_weights_trained_elsewhere(root, tmp_path, progre
     weights.write(tmp_path / "bad.npz")
     changes = ["train.steps=0", f"train.weights={tmp_path / 'bad.npz'}"]
 
-    outcome = run(load(SMOKE, changes), root)
-    assert "Trainer" not in unchanged(progress())
-    assert (outcome.pushed, outcome.verdict.proved) == (None, None)
-    assert "[evaluate]" in outcome.verdict.reason
-
     outcome = run(load(SMOKE, [*changes, "evaluate.floor=0", "evaluate.max_drop=1"]), root)
+    assert "Trainer" not in unchanged(progress())
     assert "incumbent" in outcome.verdict.reason
     assert outcome.verdict.proved < outcome.verdict.rival_proved
     assert outcome.pushed is None
     assert len(versions(root / "serving/clauses")) == 1
 
 
-def test_the_tuner_picks_the_setting_that_learns(root, tmp_path):
+def test_the_tuner_picks_what_learns_and_the_floor_stops_an_untrained_model(root):
     space = 'tune.space={"train.learning_rate"=[1e-9, 0.01]}'
-    changes = [space, "tune.steps=40", "train.steps=0", "evaluate.floor=1.1"]
-    run(load(SMOKE, changes), root)
+    changes = [space, "tune.steps=40", "train.steps=0", "evaluate.floor=0.99"]
+    outcome = run(load(SMOKE, changes), root)
+    assert (outcome.pushed, outcome.verdict.proved) == (None, None)
+    assert "[evaluate]" in outcome.verdict.reason
     (best,) = root.glob("artifacts/Tuner/best_hyperparameters/*/*")
     assert json.loads(best.read_text())["values"] == {"train.learning_rate": 0.01}
 

@@ -31,10 +31,8 @@ def exported(folder, preset="default", spoil=lambda weights: weights):
     return path, network, encoder
 
 
-@pytest.mark.parametrize(
-    "preset", ["cnn-small", "wavenet-small", "tree-rnn-small", "tree-lstm-small"]
-)
-def test_every_network_exports_and_guides_the_prover(tmp_path, preset):
+@pytest.mark.parametrize("preset", ["wavenet-small", "tree-lstm-small"])
+def test_the_other_networks_export_and_guide_the_prover(tmp_path, preset):
     path, network, encoder = exported(tmp_path, preset)
     probe(str(path))
     assert b"PyFunc" not in (path / "saved_model.pb").read_bytes()
