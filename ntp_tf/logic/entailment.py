@@ -25,7 +25,7 @@ from ntp_tf.logic.syntax import (
     subformulas,
 )
 
-FIRST_TRY_SECONDS = 0.1
+FIRST_TRY_SECONDS = 0.02
 _SMT = {"&": "and", "|": "or", "=>": "=>", "<=>": "=", "!": "forall", "?": "exists"}
 _BUILT_IN = {"=": "=", "$true": "true", "$false": "false"}
 

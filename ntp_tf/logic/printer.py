@@ -13,7 +13,7 @@ from ntp_tf.logic.syntax import (
 )
 from ntp_tf.logic.tokens import quote
 
-__all__ = ["format_formula", "format_statement", "format_term", "quote"]
+__all__ = ["format_body", "format_formula", "format_statement", "format_term", "quote"]
 
 
 def format_term(term: Term) -> str:
@@ -50,7 +50,8 @@ def _unit(formula: Formula) -> str:
     return f"({format_formula(formula)})"
 
 
-def format_statement(statement: Statement) -> str:
+def format_body(statement: Statement) -> str:
+    """Its formula as its language has it: a clause's quantifier is left implicit."""
     formula = statement.formula
     if (
         statement.language == "cnf"
@@ -58,6 +59,10 @@ def format_statement(statement: Statement) -> str:
         and formula.quantifier == "!"
     ):
         formula = formula.body
+    return format_formula(formula)
+
+
+def format_statement(statement: Statement) -> str:
     source = "" if statement.source is None else f", {format_term(statement.source)}"
-    body = format_formula(formula)
-    return f"{statement.language}({statement.name}, {statement.role}, {body}{source})."
+    head = f"{statement.language}({statement.name}, {statement.role}"
+    return f"{head}, {format_body(statement)}{source})."

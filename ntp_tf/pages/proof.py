@@ -1,12 +1,13 @@
 """Proofs drawn as graphs: inputs on top, and each step below its parents."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from ntp_tf.logic.derivation import Source, source_of
-from ntp_tf.logic.printer import format_formula
+from ntp_tf.logic.printer import format_body
 from ntp_tf.logic.reader import CONJECTURE_ROLES
 from ntp_tf.pages import render
 from ntp_tf.prover.result import Result
@@ -36,17 +37,18 @@ def _laid_out(result: Result) -> list[Node]:
     for step in result.steps:
         source = source_of(step) or Source("file", step.name)
         kind = "conjecture" if step.role in CONJECTURE_ROLES else source.kind
+        rule = "input" if source.kind == "file" else source.detail
         parents = [nodes[parent] for parent in source.parents]
-        formula, score = format_formula(step.formula), result.scores.get(step.name)
-        nodes[step.name] = Node(step.name, kind, source.detail, formula, score, parents)
-    for depth, layer in enumerate(_layers(nodes)):
-        # Under the middle of its parents, or as near to there as the row allows.
-        for node in layer:
-            node.x = fmean(parent.x for parent in node.parents) if node.parents else 0
-        free = 0.0
-        for node in sorted(layer, key=lambda node: (not node.parents, node.x)):
-            node.x, node.y = max(node.x, free), depth * (HEIGHT + GAP_Y)
-            free = node.x + WIDTH + GAP_X
+        formula, score = format_body(step), result.scores.get(step.name)
+        nodes[step.name] = Node(step.name, kind, rule, formula, score, parents)
+    layers = _layers(nodes)
+    widest = max(map(len, layers), default=0)
+    for depth, layer in enumerate(layers):
+        # In the order of their parents, which keeps crossings few.
+        layer.sort(key=lambda node: fmean([parent.x for parent in node.parents] or [math.inf]))
+        for place, node in enumerate(layer):
+            node.x = (place + (widest - len(layer)) / 2) * (WIDTH + GAP_X)
+            node.y = depth * (HEIGHT + GAP_Y)
     return list(nodes.values())
 
 

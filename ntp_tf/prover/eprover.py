@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ntp_tf.errors import SetupError
 from ntp_tf.logic.derivation import rules_of, source_of
-from ntp_tf.logic.reader import parse
+from ntp_tf.logic.reader import TptpError, parse
 from ntp_tf.logic.syntax import Formula, Statement
 from ntp_tf.prover import process
 from ntp_tf.prover.budget import Budget
@@ -33,6 +33,10 @@ INVENTED = re.compile(r"e(?:sk|pred)\d")
 
 class EFailedError(SetupError):
     """E crashed or refused its input."""
+
+
+class DerivationError(Exception):
+    """E refuted its input, but no proof can be made of what it printed."""
 
 
 class Verdict(Enum):
@@ -112,11 +116,14 @@ class Run:
 
     def step(self, name: str) -> Step:
         # Parsed on demand: a replayed round prints thousands of steps and few are needed.
-        (line,) = parse(self._lines[name], "E's output")
-        assert isinstance(line, Statement)
-        source = source_of(line)
-        assert source is not None
-        given = int(source.detail[1:]) if source.kind == "file" else None
+        try:
+            (line,) = parse(self._lines[name], "E's output")
+            assert isinstance(line, Statement)
+            source = source_of(line)
+            assert source is not None
+            given = int(source.detail.removeprefix("i")) if source.kind == "file" else None
+        except (KeyError, TptpError, ValueError) as error:
+            raise DerivationError(f"E printed a broken step {name}") from error
         return Step(line.formula, given, rules_of(line), source.parents)
 
 

@@ -17,11 +17,7 @@ from ntp_tf.logic.syntax import (
 )
 from ntp_tf.prover.budget import Budget, OutOfBudgetError
 from ntp_tf.prover.encoding import Encoding
-from ntp_tf.prover.eprover import INVENTED, EProver, Job, Run
-
-
-class ReplayError(Exception):
-    """A round, run again, did not derive a lemma that it had derived before."""
+from ntp_tf.prover.eprover import INVENTED, DerivationError, EProver, Job, Run
 
 
 class ProofBuilder:
@@ -122,7 +118,7 @@ class ProofBuilder:
             self._replays[id(job)] = run, {c: name for name, c in run.step_clauses.items()}
         run, names = self._replays[id(job)]
         if text not in names:
-            raise ReplayError(text)
+            raise DerivationError(f"a round, run again, did not derive {text}")
         return self._step(run, names[text])
 
 

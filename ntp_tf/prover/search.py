@@ -11,9 +11,9 @@ from ntp_tf.logic.syntax import Statement
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Encoding, Slice
-from ntp_tf.prover.eprover import EProver, Job, Run, Verdict
+from ntp_tf.prover.eprover import DerivationError, EProver, Job, Run, Verdict
 from ntp_tf.prover.guidance import GuidanceLostError, Guide, Premises
-from ntp_tf.prover.proof import ProofBuilder, ReplayError
+from ntp_tf.prover.proof import ProofBuilder
 from ntp_tf.prover.result import Trace
 from ntp_tf.prover.rounds import GuidedSearch
 from ntp_tf.prover.schedule import MANY_AXIOMS, first_try, fitted, schedule_of, with_shares
@@ -137,7 +137,7 @@ class Search:
         proof = ProofBuilder(self._e, self._encoding, sources, self._budget)
         try:
             steps = proof.build(run)
-        except ReplayError:
+        except DerivationError:  # a later attempt may do better
             return None
         if not self._problem.conjectures:
             status = Status.UNSATISFIABLE

@@ -5,8 +5,14 @@ that proved what the others missed.
 """
 
 AUTO = "auto"
-# What makes a run a round. It keeps every definition, for the later rounds' sake.
-ROUND = ("--prefer-initial-clauses", "--no-preprocessing", "--no-eq-unfolding")
+# What makes a run a round. It keeps every definition, for the later rounds' sake. AC handling is
+# off because E 2.6 goes on citing an AC axiom after freeing it as redundant, as a lemma often is.
+ROUND = (
+    "--prefer-initial-clauses",
+    "--no-preprocessing",
+    "--no-eq-unfolding",
+    "--ac-handling=None",
+)
 
 _COMMON = (
     *("--destructive-er", "--destructive-er-aggressive", "--strong-destructive-er"),

@@ -89,6 +89,11 @@ def test_comments_may_start_with_a_percent_sign(prove, tmp_path, monkeypatch):
     assert result.status is Status.THEOREM
 
 
+def test_a_derivation_with_a_foreign_leaf_is_not_a_proof(prove, tmp_path, monkeypatch):
+    fake_e(tmp_path, f"{executable()} \"$@\" | sed 's/, i0))/, at_line_0))/'", monkeypatch)
+    assert prove("fof(a, axiom, p). fof(c, conjecture, p).").status is Status.GAVE_UP
+
+
 def test_a_crash_of_e_is_an_error_with_its_message(prove, tmp_path, monkeypatch):
     fake_e(tmp_path, "echo '# SZS status Satisfiable'; echo broken >&2; kill -SEGV $$", monkeypatch)
     result = prove("fof(a, axiom, p).")
