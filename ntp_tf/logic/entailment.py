@@ -25,7 +25,7 @@ from ntp_tf.logic.syntax import (
     subformulas,
 )
 
-FIRST_TRY_SECONDS = 0.02
+_TURNS = (0.002, 0.01, 0.06, 0.428)  # each solver's shares of the time
 _SMT = {"&": "and", "|": "or", "=>": "=>", "<=>": "=", "!": "forall", "?": "exists"}
 _BUILT_IN = {"=": "=", "$true": "true", "$false": "false"}
 
@@ -40,12 +40,12 @@ class Answer(Enum):
 def entails(premises: Sequence[Formula], conclusion: Formula, seconds: float) -> Answer:
     """Different numerals and distinct objects are taken to be unequal, as TPTP has it."""
     query = _Query([*premises, Not(conclusion)])
-    answer = query.z3(min(seconds, FIRST_TRY_SECONDS))
-    if answer is Answer.UNKNOWN:
-        answer = query.spass(seconds / 2)
-    if answer in (Answer.UNKNOWN, Answer.NO_SPASS):
-        last = query.z3(seconds / 2)
-        return answer if last is Answer.UNKNOWN else last
+    # Either can be lost where the other is quick, so they take ever longer turns.
+    for share in _TURNS:
+        for solver in (query.z3, query.spass):
+            answer = solver(share * seconds)
+            if answer in (Answer.FOLLOWS, Answer.DOES_NOT_FOLLOW):
+                return answer
     return answer
 
 
