@@ -8,11 +8,12 @@ import itertools
 import math
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 
 import z3
 
+from ntp_tf.logic.abstraction import abstracted
 from ntp_tf.logic.printer import format_formula
 from ntp_tf.logic.syntax import (
     App,
@@ -20,12 +21,13 @@ from ntp_tf.logic.syntax import (
     Not,
     Quantified,
     Term,
+    is_clause,
     is_distinct,
     rename_symbols,
     subformulas,
 )
 
-_TURNS = (0.002, 0.01, 0.06, 0.428)  # each solver's shares of the time
+_TURNS = (0.002, 0.01, 0.05, 0.188)  # shares of the time, for each of up to four solvers
 _SMT = {"&": "and", "|": "or", "=>": "=>", "<=>": "=", "!": "forall", "?": "exists"}
 _BUILT_IN = {"=": "=", "$true": "true", "$false": "false"}
 
@@ -39,14 +41,26 @@ class Answer(Enum):
 
 def entails(premises: Sequence[Formula], conclusion: Formula, seconds: float) -> Answer:
     """Different numerals and distinct objects are taken to be unequal, as TPTP has it."""
-    query = _Query([*premises, Not(conclusion)])
-    # Either can be lost where the other is quick, so they take ever longer turns.
+    # Each solver can be lost where another is quick, so they take ever longer turns.
     for share in _TURNS:
-        for solver in (query.z3, query.spass):
+        for solver, is_exact in _solvers(premises, conclusion):
             answer = solver(share * seconds)
-            if answer in (Answer.FOLLOWS, Answer.DOES_NOT_FOLLOW):
+            if answer is Answer.FOLLOWS or (is_exact and answer is Answer.DOES_NOT_FOLLOW):
                 return answer
-    return answer
+    return Answer.UNKNOWN if shutil.which("SPASS") else Answer.NO_SPASS
+
+
+def _solvers(
+    premises: Sequence[Formula], conclusion: Formula
+) -> Iterator[tuple[Callable[[float], Answer], bool]]:
+    """Each with whether a model that it finds is one of the step's premises too."""
+    exact = _Query([*premises, Not(conclusion)])
+    yield exact.z3, True
+    if not all(map(is_clause, premises)):
+        weaker = _Query([*abstracted(premises), Not(conclusion)])
+        yield weaker.spass, False
+        yield weaker.z3, False
+    yield exact.spass, True
 
 
 class _Query:
@@ -79,7 +93,7 @@ class _Query:
 
     def spass(self, seconds: float) -> Answer:
         if not shutil.which("SPASS"):
-            return Answer.NO_SPASS
+            return Answer.UNKNOWN
         text = "".join(
             f"fof(a{i},axiom,({format_formula(formula)})).\n"
             for i, formula in enumerate(self._formulas)

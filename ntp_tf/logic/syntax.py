@@ -98,6 +98,18 @@ def subformulas(formula: Formula) -> tuple[Formula, ...]:
     return (formula.body,)
 
 
+def map_parts(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
+    """`formula` with each immediate subformula changed."""
+    parts = [change(part) for part in subformulas(formula)]
+    if isinstance(formula, App):
+        return formula
+    if isinstance(formula, Junction):
+        return Junction(formula.connective, tuple(parts))
+    if isinstance(formula, Binary):
+        return Binary(formula.connective, *parts)
+    return structs.replace(formula, body=parts[0])
+
+
 def atoms(formula: Formula) -> Iterator[App]:
     pending = [formula]
     while pending:
@@ -178,12 +190,7 @@ def rename_symbols(formula: Formula, rename: Callable[[App, bool], str]) -> Form
 
     if isinstance(formula, App):
         return renamed(formula, True)
-    parts = [rename_symbols(part, rename) for part in subformulas(formula)]
-    if isinstance(formula, Junction):
-        return Junction(formula.connective, tuple(parts))
-    if isinstance(formula, Binary):
-        return Binary(formula.connective, *parts)
-    return structs.replace(formula, body=parts[0])
+    return map_parts(formula, lambda part: rename_symbols(part, rename))
 
 
 def variable_names(prefix: str = "X") -> Iterator[str]:

@@ -1,0 +1,76 @@
+"""Hiding inner quantifiers behind predicates, so that a solver sees where two formulas agree.
+
+A solver Skolemises each formula anew, and then has to rediscover that the `?[Y]: p(X,Y)` of a
+Skolem axiom is the one in the formula that it is for. Named alike, the two match at once.
+"""
+
+from collections.abc import Sequence
+
+from ntp_tf.logic.clausify import NEW
+from ntp_tf.logic.syntax import (
+    App,
+    Binary,
+    Formula,
+    Quantified,
+    Term,
+    canonical,
+    forall,
+    free_variables,
+    map_parts,
+    rectify,
+    variable_names,
+)
+
+
+def abstracted(premises: Sequence[Formula]) -> list[Formula]:
+    """Universal formulas that `premises` imply once each new predicate means its subformula.
+
+    Whatever follows from them, and has no new predicate, thus follows from `premises`.
+    """
+    names: dict[Formula, str] = {}
+    axioms: list[Formula] = []
+
+    def hide(formula: Formula) -> Formula:
+        if not isinstance(formula, Quantified):
+            return map_parts(formula, hide)
+        pattern, arguments = _pattern(formula)
+        if pattern not in names:
+            names[pattern] = f"{NEW}q{len(names)}"
+            name, body = App(names[pattern], free_variables(pattern)), hide(pattern.body)
+            sides = (name, body) if pattern.quantifier == "!" else (body, name)
+            axioms.append(forall(free_variables(Binary("=>", *sides)), Binary("=>", *sides)))
+        return App(names[pattern], arguments)
+
+    hidden = []
+    for body in map(canonical, premises):
+        while isinstance(body, Quantified) and body.quantifier == "!":
+            body = body.body
+        hidden.append(forall(free_variables(body), hide(body)))
+    return hidden + axioms
+
+
+def _pattern(formula: Quantified) -> tuple[Quantified, tuple[Term, ...]]:
+    """Put a parameter for each largest term without bound variables, so that instances match."""
+    arguments: list[Term] = []
+
+    def is_bound(term: Term) -> bool:
+        return term[0] == "B" if isinstance(term, str) else any(map(is_bound, term.args))
+
+    def cut(term: Term) -> Term:
+        if not is_bound(term):
+            arguments.append(term)
+            return f"P{len(arguments)}"
+        return term if isinstance(term, str) else App(term.symbol, tuple(map(cut, term.args)))
+
+    def visit(part: Formula) -> Formula:
+        if isinstance(part, App):
+            return App(part.symbol, tuple(map(cut, part.args)))
+        return map_parts(part, visit)
+
+    # The free variables may be an outer pattern's, so they step aside while this one is made.
+    aside = dict(zip(free_variables(formula), variable_names("F"), strict=False))
+    pattern = visit(rectify(formula, aside, variable_names("B")))
+    assert isinstance(pattern, Quantified)
+    restored = rectify(App("", tuple(arguments)), {f: x for x, f in aside.items()}, iter(()))
+    assert isinstance(restored, App)
+    return pattern, restored.args
