@@ -19,7 +19,7 @@ from ntp_tf.cli.options import json_option
 )
 @json_option
 def command(problem: Path, proof: Path, library: Path | None, as_json: bool) -> None:
-    """Verify every step of PROOF against PROBLEM, with Z3. Exits 1 unless all of them hold."""
+    """Verify every step of PROOF against PROBLEM, with Z3 and SPASS. Exits 1 unless all hold."""
     from ntp_tf import api
     from ntp_tf.logic.checker import KINDS
 

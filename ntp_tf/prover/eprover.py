@@ -172,7 +172,8 @@ class EProver:
         if mode == "satauto" and not version().startswith("E 2."):  # E 3 dropped the option
             flags[:1] = ["--auto", "--sine=NoSInE"]
         if mode == "auto-schedule":  # it divides this limit, so rounding up would cut its end off
-            flags.append(f"--cpu-limit={max(1, round(budget.seconds))}")
+            # Of one second, every strategy would get nothing.
+            flags.append(f"--cpu-limit={max(2, round(budget.seconds))}")
         if isinstance(problem, Path):
             return self._execute([*flags, str(problem.resolve())], "", budget)[0]
         return self._execute(["--tstp-format", *flags], problem, budget)[0]
