@@ -29,9 +29,11 @@ def in_order(work: Callable[[Item], Done], items: Iterable[Item], jobs: int) -> 
         yield from pool.map(_do, items)
     except BrokenProcessPool:
         raise SetupError("a worker process died, perhaps for lack of memory") from None
-    finally:
+    except BaseException:  # a signal, or the caller's failure: do not wait for running work
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        raise
+    finally:
         pool.shutdown(cancel_futures=True)
 
 
