@@ -15,5 +15,6 @@ bench modes bushy --corpus "$mptp" --split valid --time 1 -s E-auto -s pure \
     -s hybrid -s switched -s auto -s hybrid,networks=false -s switched,networks=false
 bench chainy chainy --corpus "$mptp" --split test -s E-auto -s E-schedule -s knn -s auto
 bench mizar40 mizar40 --corpus "$mizar" --split test --sample 150 -s E-auto,sample=20 -s knn -s auto
+bench hard hard --corpus "$mizar" --split test --sample 30 -s knn -s auto
 bench bushy bushy --corpus "$mptp" --split test -s E-auto -s auto -s auto,time=1 -s cold,sample=30
 bench tptp tptp --corpus "$tptp" --split all -s E-auto -s auto
