@@ -49,7 +49,8 @@ def open_prover(
         raise InputError(f"time must be a positive number of seconds, not {time}")
     if mode not in list(Mode):
         raise InputError(f"no mode {mode!r}; there are {', '.join(Mode)}")
-    return Prover(_guide(library, models), Mode(mode), time, e=EProver(memory))
+    guide, reader = _guide(library, models), ProblemReader(typed=True)
+    return Prover(guide, Mode(mode), time, e=EProver(memory), reader=reader)
 
 
 def prove(

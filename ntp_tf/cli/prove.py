@@ -11,7 +11,7 @@ import msgspec
 from ntp_tf import api
 from ntp_tf.cli.options import jobs_option, json_option, model_options, search_options
 from ntp_tf.errors import InputError
-from ntp_tf.files import decode, staged
+from ntp_tf.files import decode, read_bytes, staged
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.logic.problem import problem_files
 from ntp_tf.prover.eprover import DEFAULT_MEMORY_MB, executable
@@ -60,7 +60,8 @@ def command(
     if proofs:
         _refuse_same_stems(labels)
     prover = api.open_prover(time=seconds, mode=mode, library=library, models=models, memory=memory)
-    work = functools.partial(_prove, prover, sys.stdin.buffer.read() if "-" in labels else b"")
+    standard_input = read_bytes(sys.stdin.buffer, "stdin") if "-" in labels else b""
+    work = functools.partial(_prove, prover, standard_input)
     worst, drawn = 0, []
     for result in _results(work, labels, jobs):
         if proofs and result.proof:

@@ -7,6 +7,7 @@ them each clause is a plain consequence of its formula, which any prover can con
 
 import functools
 import hashlib
+import itertools
 import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -34,6 +35,7 @@ from ntp_tf.logic.syntax import (
 NEW = "#"
 # A disjunction that would multiply out to more clauses than this has parts named instead.
 MAX_PRODUCT = 24
+_WIDE = 100  # literals: building a longer clause is worth a look at the clock
 
 SignedAtom = tuple[bool, App]
 
@@ -145,10 +147,21 @@ class _Clausifier:
             largest = sizes.index(max(sizes))
             forms[largest] = self.define(*parts[largest], forms[largest], uses)
             sizes[largest] = 1
-        drafts = [_Draft((), uses)]
-        for form in forms:
-            drafts = [joined for a in drafts for b in form if (joined := _join(a, b))]
-        return drafts
+        return [
+            joined for drafts in itertools.product(*forms) if (joined := self.join(drafts, uses))
+        ]
+
+    def join(self, drafts: tuple[_Draft, ...], uses: int) -> _Draft | None:
+        """The disjunction of clauses, or None if it is a tautology."""
+        signs: dict[App, bool] = {}
+        for draft in drafts:
+            uses |= draft.uses
+            for sign, atom in draft.literals:
+                if signs.setdefault(atom, sign) != sign:
+                    return None
+        if len(signs) > _WIDE:
+            self.tick()
+        return _Draft(tuple(zip(signs.values(), signs, strict=True)), uses)
 
     def define(self, part: Formula, sign: bool, form: list[_Draft], uses: int) -> list[_Draft]:
         variables = free_variables(part)
@@ -175,14 +188,3 @@ class _Clausifier:
     def introduce(self, introduction: Introduction) -> int:
         self.introductions.append(introduction)
         return 1 << (len(self.introductions) - 1)
-
-
-def _join(a: _Draft, b: _Draft) -> _Draft | None:
-    """The disjunction of two clauses, or None if it is a tautology."""
-    literals = a.literals
-    for sign, atom in b.literals:
-        if (not sign, atom) in a.literals:
-            return None
-        if (sign, atom) not in a.literals:
-            literals += ((sign, atom),)
-    return _Draft(literals, a.uses | b.uses)

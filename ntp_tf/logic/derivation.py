@@ -1,7 +1,7 @@
 """Derivations in TSTP: writing their steps, and reading what each step claims."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -44,28 +44,22 @@ def source_of(step: Statement) -> Source | None:
         case App("introduced", (App(kind), *_)):
             return Source("introduced", kind)
         case App("inference", (App(rule), App(_, (App("status", (App(status),)), *_)), _)):
-            parents = tuple(dict.fromkeys(name for name, _ in _cited(step.source)))
+            parents = tuple(dict.fromkeys(_cited(step.source)))
             return Source("inference", rule, status, parents)
         case App(name, ()):
             return Source("inference", "", "thm", (name,))
     return None
 
 
-def rules_of(step: Statement) -> tuple[str, ...]:
-    """The rules of a nested inference, innermost first."""
-    cited = _cited(step.source) if step.source else ()
-    return tuple(dict.fromkeys(rule for _, rules in cited for rule in rules))
-
-
-def _cited(source: Term, outer: tuple[str, ...] = ()) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _cited(source: Term) -> list[str]:
     match source:
-        case App("inference", (App(rule), _, App(_, parents))):
-            for parent in parents:
-                yield from _cited(parent, outer if rule in outer else (rule, *outer))
+        case App("inference", (App(), _, App(_, parents))):
+            return [name for parent in parents for name in _cited(parent)]
         case App(":", (parent, _)):
-            yield from _cited(parent, outer)
+            return _cited(parent)
         case App(name, ()):
-            yield name, outer
+            return [name]
+    return []
 
 
 class Derivation:

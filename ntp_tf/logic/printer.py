@@ -11,9 +11,6 @@ from ntp_tf.logic.syntax import (
     Statement,
     Term,
 )
-from ntp_tf.logic.tokens import quote
-
-__all__ = ["format_body", "format_formula", "format_statement", "format_term", "quote"]
 
 
 def format_term(term: Term) -> str:

@@ -3,17 +3,23 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ntp_tf.errors import InputError
 from ntp_tf.files import read_text
-from ntp_tf.logic.reader import CONJECTURE_ROLES, Include, parse
+from ntp_tf.logic.reader import (
+    CONJECTURE_ROLES,
+    Include,
+    StatementReader,
+    TypedProblemError,
+    parse,
+)
 from ntp_tf.logic.syntax import Formula, Not, Statement, junction
+from ntp_tf.logic.typed import VerbatimReader
 
 SUFFIXES = (".p", ".tptp", ".fof", ".cnf")
 MAX_INCLUDE_DEPTH = 100
-MAX_FILE_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Problem:
     axioms: Sequence[Statement]
     conjectures: Sequence[Statement]
     included: Sequence[Statement] = ()  # those of the statements that other problems may share
+    typed: bool = False  # then its formulas are only text: see `typed.py`
 
     @classmethod
     def of(
@@ -71,10 +78,14 @@ def problem_files(folder: Path) -> list[Path]:
 
 
 class ProblemReader:
-    """Reads problems, parsing each include file once however many of them share it."""
+    """Reads problems, parsing each include file once however many of them share it.
 
-    def __init__(self) -> None:
-        self._included: dict[Path, list[Statement]] = {}
+    Typed problems are refused, unless the caller says with `typed` that it can handle them.
+    """
+
+    def __init__(self, *, typed: bool = False) -> None:
+        self._typed = typed
+        self._included: dict[tuple[Path, type[StatementReader]], list[Statement]] = {}
         self._tick: Callable[[], None] | None = None
         self._shared: Callable[[], AbstractContextManager[None]] = nullcontext
 
@@ -91,16 +102,26 @@ class ProblemReader:
             self._tick, self._shared = before
 
     def read(self, path: Path) -> Problem:
-        return self.parse(_file_text(path), path.stem, path)
+        return self.parse(read_text(path), path.stem, path)
 
     def parse(self, text: str, name: str, path: Path | None = None) -> Problem:
         """Includes are looked for beside `path`, or in the working folder, then under `$TPTP`."""
+        try:
+            return self._parse(text, name, path, StatementReader)
+        except TypedProblemError:
+            if not self._typed:
+                raise
+        return replace(self._parse(text, name, path, VerbatimReader), typed=True)
+
+    def _parse(
+        self, text: str, name: str, path: Path | None, kind: type[StatementReader]
+    ) -> Problem:
         statements: list[Statement] = []
         included: list[Statement] = []
-        for item in parse(text, str(path or name)):
+        for item in parse(text, str(path or name), kind):
             if isinstance(item, Include):
                 with self._shared():
-                    found = self._include(item, (path or Path(name),))
+                    found = self._include(item, (path or Path(name),), kind)
                 statements += found
                 included += found
             else:
@@ -109,18 +130,20 @@ class ProblemReader:
                 self._tick()
         return Problem.of(name, statements, included)
 
-    def _include(self, include: Include, chain: tuple[Path, ...]) -> list[Statement]:
+    def _include(
+        self, include: Include, chain: tuple[Path, ...], kind: type[StatementReader]
+    ) -> list[Statement]:
         path = _locate(include, chain[-1].parent)
         if any(path == earlier.resolve() for earlier in chain):
             cycle = " -> ".join(str(step) for step in (*chain, path))
             raise InputError(f"{include.position}: the includes form a cycle: {cycle}")
         if len(chain) > MAX_INCLUDE_DEPTH:
             raise InputError(f"{include.position}: more than {MAX_INCLUDE_DEPTH} nested includes")
-        if path not in self._included:
+        if (path, kind) not in self._included:
             # By identity: files that include one another along many paths must not multiply.
-            found = {id(statement): statement for statement in self._expand((*chain, path))}
-            self._included[path] = list(found.values())
-        statements = self._included[path]
+            found = {id(one): one for one in self._expand((*chain, path), kind)}
+            self._included[path, kind] = list(found.values())
+        statements = self._included[path, kind]
         if include.selection is None:
             return statements
         wanted = set(include.selection)
@@ -129,22 +152,16 @@ class ProblemReader:
             raise InputError(f"{include.position}: {path} has no formula named {names}")
         return [statement for statement in statements if statement.name in wanted]
 
-    def _expand(self, chain: tuple[Path, ...]) -> Iterator[Statement]:
-        for item in parse(_file_text(chain[-1]), str(chain[-1])):
-            yield from self._include(item, chain) if isinstance(item, Include) else (item,)
+    def _expand(self, chain: tuple[Path, ...], kind: type[StatementReader]) -> Iterator[Statement]:
+        for item in parse(read_text(chain[-1]), str(chain[-1]), kind):
+            yield from self._include(item, chain, kind) if isinstance(item, Include) else (item,)
 
 
 def _locate(include: Include, beside: Path) -> Path:
     folders = [beside, *([Path(root)] if (root := os.environ.get("TPTP")) else [])]
     for folder in folders:
-        if (folder / include.path).is_file():
+        if os.path.isfile(folder / include.path):  # noqa: PTH113  (pathlib's raises on long names)
             return (folder / include.path).resolve()
     searched = " or ".join(str(folder.resolve()) for folder in folders)
     hint = "" if root else "; $TPTP is not set"
     raise InputError(f"{include.position}: cannot find {include.path} in {searched}{hint}")
-
-
-def _file_text(path: Path) -> str:
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    return read_text(path)

@@ -47,6 +47,7 @@ class Quantified(Struct, frozen=True, gc=False, tag=True):
 
 Term: TypeAlias = str | App  # a str is a variable
 Formula: TypeAlias = App | Not | Junction | Binary | Quantified
+Language: TypeAlias = Literal["fof", "cnf", "tff", "tcf", "thf"]  # `typed.py` has the last three
 
 TRUE = App("$true")
 FALSE = App("$false")
@@ -59,7 +60,7 @@ class Statement(Struct, frozen=True, gc=False):
     name: str
     role: str
     formula: Formula
-    language: Literal["fof", "cnf"] = "fof"
+    language: Language = "fof"
     source: Term | None = None
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 import shutil
+import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -10,21 +11,34 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ntp_tf.errors import SetupError
-from ntp_tf.logic.derivation import rules_of, source_of
-from ntp_tf.logic.reader import TptpError, parse
-from ntp_tf.logic.syntax import Formula, Statement
+from ntp_tf.logic.cursor import TptpError
+from ntp_tf.logic.reader import parse_formula
+from ntp_tf.logic.syntax import Formula
 from ntp_tf.prover import process
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.strategies import ROUND, STRATEGIES
 
 DEFAULT_MEMORY_MB = 4096
 
+# Debian's E aborts when the SAT solver that its auto mode may call finds a refutation. The last
+# flag spares E 3 that; E 2.6 lets its auto mode override it.
+_WITH_PROOF = ("--tstp-format", "--proof-object", "--satcheck-proc-interval=2000000000")
+_SAT_ABORT = "picosat: compiled without trace support"
+
 # Comments start with `#` in E 2.6 and with `%` in recent versions.
 _STATUS = re.compile(r"^[#%]+ SZS status (\w+)", re.MULTILINE)
 _PROCESSED_COUNT = re.compile(r"^[#%]+ \.+remaining for further processing\s*: (\d+)", re.MULTILINE)
 _SATURATED_CLAUSE = re.compile(r"^cnf\(i_\w+, \w+, \((.*)\)\)\.$", re.MULTILINE)
 _STEP = re.compile(r"^(?:cnf|fof)\((\w+), .*", re.MULTILINE)
+# Within a formula, only variables follow a comma and a blank.
+_STEP_PARTS = re.compile(r"\w+\(\w+, \w+, (.*?), (?![A-Z])(.*)\)\.")
+_GIVEN = re.compile(r"file\('[^']*', i(\d+)\)")
+_RULE = re.compile(r"inference\((\w+)")
+_PARENT = re.compile(r"(?:^|[\[ ])(\w+)(?=[,\]]|$)")
 _STEP_CLAUSE = re.compile(r"^cnf\((\w+), \w+, \((\S*)\), ", re.MULTILINE)
+_POSITION = re.compile(r"<stdin>:(\d+):\(Column \d+\):")
+_REFUSAL = re.compile(rf"{_POSITION.pattern}|[Tt]ype error|--enable-ho")
+_PROOF = re.compile(r"^[#%]+ SZS output start.*\n((?:[a-z].*\n)+)", re.MULTILINE)
 _SYMBOL = re.compile(r"\b[a-z]\w*")
 VARIABLE = re.compile(r"\bX\d+")
 # E names the symbols that it invents like this, so no input may.
@@ -33,6 +47,16 @@ INVENTED = re.compile(r"e(?:sk|pred)\d")
 
 class EFailedError(SetupError):
     """E crashed or refused its input."""
+
+
+class ERefusedError(EFailedError):
+    """E found a syntax or type error."""
+
+    def __init__(self, errors: str) -> None:
+        found = _POSITION.search(errors)
+        self.line = int(found[1]) if found else 0  # of its input, if it says
+        said = " ".join(_POSITION.sub("", errors).replace("eprover:", "").split())
+        super().__init__(f"eprover refused its input: {said[:300]}")
 
 
 class DerivationError(Exception):
@@ -116,15 +140,19 @@ class Run:
 
     def step(self, name: str) -> Step:
         # Parsed on demand: a replayed round prints thousands of steps and few are needed.
+        parts = _STEP_PARTS.fullmatch(self._lines.get(name, ""))
+        if not parts:
+            raise DerivationError(f"E printed no step {name}")
+        text, source = parts.groups()
         try:
-            (line,) = parse(self._lines[name], "E's output")
-            assert isinstance(line, Statement)
-            source = source_of(line)
-            assert source is not None
-            given = int(source.detail.removeprefix("i")) if source.kind == "file" else None
-        except (KeyError, TptpError, ValueError) as error:
+            formula = parse_formula(text)
+        except TptpError as error:
             raise DerivationError(f"E printed a broken step {name}") from error
-        return Step(line.formula, given, rules_of(line), source.parents)
+        if given := _GIVEN.match(source):
+            return Step(formula, int(given[1]), (), ())
+        # The source is searched and not parsed: it nests two levels for each rewrite.
+        rules = tuple(dict.fromkeys(reversed(_RULE.findall(source))))
+        return Step(formula, None, rules, tuple(dict.fromkeys(_PARENT.findall(source))))
 
 
 def _precedence(names: Sequence[str], job: Job) -> list[str]:
@@ -151,7 +179,7 @@ class EProver:
 
     def run(self, job: Job, budget: Budget, *, derive_all: bool = False) -> Run:
         """With `derive_all`, E prints the derivation of every clause that it ends with."""
-        flags = ["--tstp-format", "--proof-object", *STRATEGIES[job.strategy]]
+        flags = [*_WITH_PROOF, *STRATEGIES[job.strategy]]
         if job.precedence is not None:
             flags += [*ROUND, *_precedence(job.precedence, job)]
         limits = {"processed-clauses": job.given_limit, "processed-set": job.kept_limit}
@@ -178,6 +206,15 @@ class EProver:
             return self._execute([*flags, str(problem.resolve())], "", budget)[0]
         return self._execute(["--tstp-format", *flags], problem, budget)[0]
 
+    def run_typed(self, statements: Sequence[str], budget: Budget) -> tuple[Verdict, str]:
+        """E's auto mode on TPTP statements of one line each. Also returns any proof."""
+        flags = [*_WITH_PROOF, "--auto"]
+        verdict, output = self._execute(flags, "\n".join(statements) + "\n", budget)
+        found = _PROOF.search(output)
+        if verdict is Verdict.REFUTED and not found:
+            raise EFailedError("eprover claimed a proof but printed none")
+        return verdict, found[1] if found else ""
+
     def reading_seconds(self, path: Path) -> float:
         """The CPU time that E takes to read a file before it does any work on it."""
         flags = ["--silent", "--free-numbers", "--prune", "--output-file=/dev/null"]
@@ -197,9 +234,14 @@ class EProver:
         if "Resource limit exceeded (memory)" in done.output or "Out of Memory" in done.errors:
             return Verdict.OUT_OF_MEMORY, ""
         statuses = _STATUS.findall(done.output)
+        if _SAT_ABORT in done.errors:  # it has refuted its input, but cannot say how
+            return Verdict.GAVE_UP if "--proof-object" in flags else Verdict.REFUTED, ""
+        if not statuses and done.exit_code > 0 and _REFUSAL.search(done.errors):
+            raise ERefusedError(done.errors)
         if not statuses or done.exit_code < 0:
-            cause = done.errors.strip()[-300:] or "no message"
-            raise EFailedError(f"eprover failed with exit status {done.exit_code}: {cause}")
+            code, cause = done.exit_code, " ".join(done.errors.split())[-300:] or "no message"
+            how = f"exit status {code}" if code >= 0 else f"the signal '{signal.strsignal(-code)}'"
+            raise EFailedError(f"eprover failed with {how}: {cause}")
         # A schedule prints a status for each strategy that it tries.
         verdicts = [_VERDICTS.get(status, Verdict.GAVE_UP) for status in statuses]
         decided = [v for v in verdicts if v in (Verdict.REFUTED, Verdict.SATURATED)]

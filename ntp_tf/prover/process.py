@@ -4,10 +4,10 @@ import os
 import select
 import signal
 import subprocess
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import BinaryIO
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,7 @@ class Finished:
 
 def run(command: Sequence[str], text: str, seconds: float) -> Finished:
     """Run `command` on the standard input `text`. However this ends, the child is gone."""
-    # Unnamed files need no pumping, as pipes would, and cannot be left behind.
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as sink:
+    with _in_memory() as source, _in_memory() as sink:
         source.write(text.encode())
         source.seek(0)
         with subprocess.Popen(
@@ -43,6 +42,11 @@ def run(command: Sequence[str], text: str, seconds: float) -> Finished:
             None if errors is None else child.returncode,
             usage.ru_utime + usage.ru_stime,
         )
+
+
+def _in_memory() -> BinaryIO:
+    """A file that needs no pumping, as a pipe would, nor room on a disk, and is never left."""
+    return os.fdopen(os.memfd_create("ntp"), "w+b")
 
 
 def _errors_until_exit(pid: int, stderr: int, seconds: float) -> bytes | None:

@@ -41,8 +41,10 @@ class ProofBuilder:
         self._step(refutation, last)
         problem = self._encoding.problem
         inputs = [*problem.axioms, *problem.conjectures, *self.premises]
-        taken = set().union(*(symbols(statement.formula) for statement in inputs))
-        return self._derivation.statements(_fresh_names(self._derivation.introduced, taken))
+        new, taken = self._derivation.introduced, set[str]()
+        for statement in inputs if new else ():
+            taken |= symbols(statement.formula)
+        return self._derivation.statements(_fresh_names(new, taken))
 
     def by_step(
         self, premises: Iterable[tuple[Statement, float]], clauses: Mapping[str, float]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ntp_tf.errors import InputError
+from ntp_tf.logic.cursor import TptpError
 from ntp_tf.logic.problem import Problem, ProblemReader
-from ntp_tf.logic.reader import TptpError
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover.budget import Budget, OutOfBudgetError
 from ntp_tf.prover.eprover import EFailedError, EProver
@@ -15,6 +15,7 @@ from ntp_tf.prover.guidance import Guide
 from ntp_tf.prover.result import Result
 from ntp_tf.prover.search import Search
 from ntp_tf.prover.settings import Attempt, Mode
+from ntp_tf.prover.typed import prove_typed
 
 DEFAULT_SECONDS = 5.0
 
@@ -47,6 +48,9 @@ class Prover:
                 problem = read(self.reader)
             if not problem.axioms and not problem.conjectures:
                 raise InputError(f"{label} holds no formula")
+            if problem.typed:
+                library = self.guide.has_library
+                return prove_typed(problem, self.e, budget, label, has_library=library)
             search = Search(problem, self.e, self.guide, budget, traced=self.traced)
             outcome = search.run(self.mode, self.schedule)
         except OutOfBudgetError:

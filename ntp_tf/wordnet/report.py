@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from ntp_tf.logic.printer import format_statement, quote
+from ntp_tf.logic.printer import format_statement
 from ntp_tf.logic.syntax import App, Binary, Formula, Junction, Quantified, Statement
+from ntp_tf.logic.tokens import quote
 from ntp_tf.wordnet.axioms import CORE, Axiom, Fact
 from ntp_tf.wordnet.checker import derive
 from ntp_tf.wordnet.prover import Answer, Reading

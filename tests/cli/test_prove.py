@@ -65,9 +65,9 @@ def test_printed_output_is_a_proof_that_checks(ntp, examples, tmp_path):
 
 def test_exit_statuses(ntp, examples, tmp_path):
     assert ntp("prove", "-", "--time", 0.1, "--mode", "e", input=ENDLESS).returncode == 1
-    typed = ntp("prove", "-", input="tff(a, type, p: $o).")
-    assert (typed.returncode, typed.stdout) == (2, "% SZS status Inappropriate for stdin\n")
-    assert "typed language" in typed.stderr
+    refused = ntp("prove", "-", input="fof(a, axiom, $less(1, 2)).")
+    assert (refused.returncode, refused.stdout) == (2, "% SZS status Inappropriate for stdin\n")
+    assert "$less" in refused.stderr
     assert ntp("prove", examples / "socrates.p", env={"PATH": str(tmp_path)}).returncode == 3
 
 

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ntp_tf.logic.printer import format_formula, format_statement, quote
-from ntp_tf.logic.reader import Include, TptpError, parse, parse_formula
+from ntp_tf.logic.cursor import TptpError
+from ntp_tf.logic.printer import format_formula, format_statement
+from ntp_tf.logic.reader import Include, parse, parse_formula
 from ntp_tf.logic.syntax import MAX_DEPTH, App, Statement
 from ntp_tf.logic.szs import Status
+from ntp_tf.logic.tokens import quote
 from tests.formulas import formulas
 
 

@@ -1,0 +1,150 @@
+"""Typed problems go to E unguided, with guards where E departs from TPTP.
+
+E takes several conjectures for alternatives, rounds numerals, gives a variable without a type the
+one that its name last had, and can saturate a problem whose built-in symbols or distinct objects
+allow no model.
+"""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from ntp_tf.logic.cursor import TptpError
+from ntp_tf.logic.derivation import source_of
+from ntp_tf.logic.printer import format_formula, format_statement
+from ntp_tf.logic.problem import Problem
+from ntp_tf.logic.reader import parse
+from ntp_tf.logic.syntax import App, Statement
+from ntp_tf.logic.szs import Status
+from ntp_tf.logic.tokens import NUMBER, QUOTED, TOKEN, canonical_number
+from ntp_tf.logic.typed import VerbatimReader
+from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.eprover import EFailedError, EProver, ERefusedError, Verdict
+from ntp_tf.prover.result import Result
+
+METHOD = "e:typed"
+_ROLES = ("type", "hypothesis", "definition", "negated_conjecture")  # any other is an axiom
+_PLAIN = frozenset({"$i", "$true", "$false"})
+# E knows little or nothing of these, which can cost a proof but not make a wrong one.
+_BUILT_IN = re.compile(
+    r"\$(\$\w+|i|o|iType|oType|tType|true|false|int|rat|real|ite|let|distinct|(less|greater)(eq)?"
+    r"|uminus|sum|difference|product|(quotient|remainder)(_[etf])?|floor|ceiling|truncate|round"
+    r"|(is|to)_(int|rat|real))"
+)
+_BINDER = re.compile(rf"{QUOTED}|([!?] ?\[(?:{QUOTED}|[^\]'\"])*+\])")
+_UNTYPED_VARIABLE = re.compile(rf"{QUOTED}|(?<=[\[,])( ?[A-Z]\w*) ?(?=[,\]])")
+
+
+def prove_typed(
+    problem: Problem, e: EProver, budget: Budget, label: str, *, has_library: bool
+) -> Result:
+    statements = list(map(_with_types, _for_e(problem, label)))
+    plain = [_is_plain(statement, label, budget) for statement in statements]
+    try:
+        verdict, derivation = e.run_typed(list(map(format_statement, statements)), budget)
+    except ERefusedError as error:
+        at = f" (in {statements[error.line - 1].name})" if 0 < error.line <= len(statements) else ""
+        raise _inappropriate(label, f"{error}{at}") from None
+    steps = _steps(derivation) if verdict is Verdict.REFUTED else ()
+    premises = _premises(problem, steps)
+    remark = f"{label} is typed, so E ran unguided" + " and without the library" * has_library
+    status = {
+        Verdict.STOPPED: Status.TIMEOUT,
+        Verdict.OUT_OF_MEMORY: Status.MEMORY_OUT,
+    }.get(verdict, Status.GAVE_UP)
+    if verdict is Verdict.REFUTED:
+        used_goal = any(step.role == "conjecture" for step in steps)
+        status = Status.THEOREM if used_goal else Status.CONTRADICTORY_AXIOMS
+        status = status if problem.conjectures else Status.UNSATISFIABLE
+        remark += "; the proof is E's own, which `ntp check` cannot verify"
+    elif verdict is Verdict.SATURATED and all(plain) and not has_library:
+        status = Status.COUNTER_SATISFIABLE if problem.conjectures else Status.SATISFIABLE
+    method = METHOD if status.decided else ""
+    seconds = budget.meter.seconds
+    return Result(label, problem.name, status, seconds, 0, 0, premises, steps, method, remark)
+
+
+def _for_e(problem: Problem, label: str) -> list[Statement]:
+    """The axioms, and all the conjectures as one."""
+    axioms = [s if s.role in _ROLES else replace(s, role="axiom") for s in problem.axioms]
+    if not problem.conjectures:
+        return axioms
+    languages = {conjecture.language for conjecture in problem.conjectures}
+    if "cnf" in languages or {"thf"} < languages:
+        raise _inappropriate(label, "its conjectures must all be in fof and tff, or all in thf")
+    goal = " & ".join(f"({format_formula(s.formula)})" for s in problem.conjectures)
+    name = problem.conjectures[0].name
+    return [
+        *axioms,
+        Statement(name, "conjecture", App(goal), "thf" if "thf" in languages else "tff"),
+    ]
+
+
+def _with_types(statement: Statement) -> Statement:
+    """`![X]` as `![X:$i]`."""
+
+    def variable(match: re.Match[str]) -> str:
+        return f"{match[1]}:$i" if match[1] else match[0]
+
+    def binder(match: re.Match[str]) -> str:
+        return _UNTYPED_VARIABLE.sub(variable, match[1]) if match[1] else match[0]
+
+    text = _BINDER.sub(binder, format_formula(statement.formula))
+    language = "tff" if statement.language == "fof" else statement.language
+    return replace(statement, formula=App(text), language=language)
+
+
+def _is_plain(statement: Statement, label: str, budget: Budget) -> bool:
+    """Whether it is many-sorted first-order logic and no more. Raises if E would misread it."""
+    budget.tick()
+    tokens = [
+        t for t in TOKEN.findall(format_formula(statement.formula)) if t not in ("", "(", ")")
+    ]
+    if statement.role == "type" and (tokens[-1:] == ["$o"] or tokens[1:] == [":", "$tType"]):
+        tokens.pop()  # a predicate or a sort
+    special = {t for t in tokens if t[0] in '$"' or NUMBER.fullmatch(t)}
+    for token in sorted(special):
+        if token[0] == "$" and not _BUILT_IN.fullmatch(token):
+            raise _inappropriate(label, f"{statement.name} has the unknown symbol {token}")
+        if token[0] not in '$"' and not _e_keeps(token):
+            raise _inappropriate(label, f"E would misread {token[:40]} in {statement.name}")
+    return statement.language != "thf" and special <= _PLAIN
+
+
+def _e_keeps(numeral: str) -> bool:
+    """E holds rationals in 64 bits, reals to six places and seven digits, and a signed zero."""
+    try:
+        value = Fraction(canonical_number(numeral))
+    except (ValueError, ZeroDivisionError):
+        return False
+    if re.match(r"-0[0.]*($|[/eE])|[+-]?0\d", numeral):
+        return False
+    if numeral.lstrip("+-").isdecimal():
+        return True
+    if "/" in numeral:
+        return all(abs(int(part)) < 2**63 for part in numeral.split("/"))
+    return abs(value) < 1e300 and all(Fraction(f"{float(value):.6{k}}") == value for k in "ef")
+
+
+def _steps(derivation: str) -> tuple[Statement, ...]:
+    try:
+        lines = parse(derivation, "E's proof", VerbatimReader)
+        return tuple(line for line in lines if isinstance(line, Statement))
+    except TptpError as error:
+        raise EFailedError(f"eprover printed a broken proof: {error}") from None
+
+
+def _premises(problem: Problem, steps: Sequence[Statement]) -> tuple[str, ...]:
+    names: list[str] = []
+    for step in steps:
+        if step.role == "conjecture":
+            names += [conjecture.name for conjecture in problem.conjectures]
+        elif step.role != "type" and (source := source_of(step)) and source.kind == "file":
+            names.append(source.detail)
+    return tuple(names)
+
+
+def _inappropriate(label: str, cause: str) -> TptpError:
+    return TptpError(f"{label} is typed, and {cause}", Status.INAPPROPRIATE)
