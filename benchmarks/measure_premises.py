@@ -24,30 +24,21 @@ from tqdm import tqdm
 from ntp_tf.corpora.corpus import open_mizar
 from ntp_tf.corpora.mizar40 import Mizar40
 from ntp_tf.corpora.splits import Split
-from ntp_tf.inference.models import ModelLocation
+from ntp_tf.inference.premise_selectors import open_selector
 from ntp_tf.library.index import Array
-from ntp_tf.library.learned import Learned
 from ntp_tf.library.lessons import Teacher, plain_lessons
 from ntp_tf.library.library import Library
 from ntp_tf.library.query import library_query
-from ntp_tf.library.ranker import Ranker, named_selector
-from ntp_tf.library.selectors import Selector, Union
+from ntp_tf.library.ranker import Ranker
+from ntp_tf.library.selectors import Selector
 from ntp_tf.library.store import open_library
 
-CUTS = np.array([8, 16, 32, 64, 128])
+CUTS = np.array([16, 32, 64, 128, 256])
 selectors_option = click.option(
     "--selector", "names", multiple=True, default=["knn", "signals", "model"], show_default=True
 )
 split_option = click.option("--split", type=click.Choice(["valid", "test"]), default="valid")
 sample_option = click.option("--sample", type=int, help="Default: the whole split.")
-
-
-def open_selector(name: str) -> Selector:
-    if "+" in name:
-        return Union([open_selector(part) for part in name.split("+")])
-    if name in ("knn", "signals", "model"):
-        return named_selector(name, ModelLocation().open)
-    return Learned(ModelLocation(Path(name)).open("premises"))
 
 
 @click.group(help=__doc__)

@@ -43,13 +43,14 @@ def open_prover(
     library: Location | None = None,
     models: Models = None,
     memory: int = DEFAULT_MEMORY_MB,
+    selector: str = "model",
 ) -> Prover:
     """A prover to keep for many problems, so that its library and includes are read once."""
     if not 0 < time < math.inf:
         raise InputError(f"time must be a positive number of seconds, not {time}")
     if mode not in list(Mode):
         raise InputError(f"no mode {mode!r}; there are {', '.join(Mode)}")
-    guide, reader = _guide(library, models), ProblemReader(typed=True)
+    guide, reader = _guide(library, models, selector), ProblemReader(typed=True)
     return Prover(guide, Mode(mode), time, e=EProver(memory), reader=reader)
 
 
@@ -61,9 +62,12 @@ def prove(
     library: Location | None = None,
     models: Models = None,
     memory: int = DEFAULT_MEMORY_MB,
+    selector: str = "model",
 ) -> Result:
     """Search for `time` CPU seconds. A bad problem is a status in the result, not an exception."""
-    made = open_prover(time=time, mode=mode, library=library, models=models, memory=memory)
+    made = open_prover(
+        time=time, mode=mode, library=library, models=models, memory=memory, selector=selector
+    )
     return made.prove_text(str(problem)) if _is_text(problem) else made.prove_file(Path(problem))
 
 
@@ -84,10 +88,15 @@ def check(
 
 
 def rank(
-    problem: Location, *, library: Location | None = None, top: int = 32, models: Models = None
+    problem: Location,
+    *,
+    library: Location | None = None,
+    top: int = 32,
+    models: Models = None,
+    selector: str = "model",
 ) -> list[RankedPremise]:
     """The premises that the goal most likely needs, in the order that the prover takes them."""
-    premises = _guide(library, models).premises(_read(problem), top, Budget(math.inf))
+    premises = _guide(library, models, selector).premises(_read(problem), top, Budget(math.inf))
     return list(map(RankedPremise, premises.ranked[:top], premises.scores))
 
 
@@ -97,10 +106,10 @@ def score(conjecture: str, clauses: Sequence[str], *, models: Models = None) -> 
     return list(_guide(None, models).clause_scorer(budget).score(conjecture, clauses, budget))
 
 
-def _guide(library: Location | None, models: Models) -> ModelGuide:
+def _guide(library: Location | None, models: Models, selector: str | None = None) -> ModelGuide:
     if not isinstance(models, ModelLocation):
         models = ModelLocation(None if models is None else Path(models))
-    return ModelGuide(models, None if library is None else Path(library))
+    return ModelGuide(models, None if library is None else Path(library), selector)
 
 
 def _is_text(source: Location) -> bool:

@@ -19,6 +19,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), default=1, help="Problems to prove at once."
 )
+selector_option = click.option(
+    "--selector",
+    default="model",
+    show_default=True,
+    metavar="NAME[+NAME...]",
+    help="What ranks premises: model, signals (retrieval alone), knn, or a folder of models. "
+    "Several joined by + take turns.",
+)
 folder_option = click.option(
     "--models",
     "folder",
@@ -48,6 +56,7 @@ def stacked(*options: Decorator) -> Decorator:
 search_options = stacked(
     click.option(
         "--time",
+        "--cpu-limit",
         "seconds",
         type=click.FloatRange(min=0, min_open=True),
         default=DEFAULT_SECONDS,

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 import msgspec
 
-from ntp_tf.cli.options import json_option, model_options
+from ntp_tf.cli.options import json_option, model_options, selector_option
 from ntp_tf.errors import InputError
-from ntp_tf.files import decode
+from ntp_tf.files import decode, read_bytes
 from ntp_tf.inference.models import ModelLocation
 
 
@@ -21,13 +21,7 @@ from ntp_tf.inference.models import ModelLocation
     help="Rank this library's facts too, and learn from its proofs.",
 )
 @click.option("--top", type=click.IntRange(min=1), default=32, show_default=True)
-@click.option(
-    "--selector",
-    type=click.Choice(["model", "signals", "knn"]),
-    default="model",
-    show_default=True,
-    help="The network, the retrieval signals alone, or k nearest neighbours.",
-)
+@selector_option
 @json_option
 @model_options
 def command(
@@ -50,7 +44,8 @@ def command(
     guide = ModelGuide(models, library_folder, selector)
     library = guide.library
     if goal == "-":
-        problem = ProblemReader().parse(decode(sys.stdin.buffer.read(), "stdin"), "stdin")
+        text = decode(read_bytes(sys.stdin.buffer, "stdin"), "stdin")
+        problem = ProblemReader().parse(text, "stdin")
     elif library and library.rows(goal) and not Path(goal).exists():
         problem = Problem(goal, [], [library.statement(library.rows(goal)[0])])
     else:

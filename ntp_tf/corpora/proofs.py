@@ -8,6 +8,7 @@ import msgspec
 
 from ntp_tf.errors import InputError
 from ntp_tf.files import read_text
+from ntp_tf.logic.szs import Status
 from ntp_tf.logic.tokens import quote, unquote
 
 _QUOTED = r"'(?:\\.|[^'\\])*'"
@@ -19,7 +20,7 @@ class _Outcome(msgspec.Struct):
     """The part of a line of `ntp prove --json` that names a proof."""
 
     problem: str
-    status: str
+    status: Status
     premises: list[str] = []
 
 
@@ -31,7 +32,7 @@ def read_proofs(path: Path) -> Iterator[tuple[str, list[str]]]:
                 outcome = msgspec.json.decode(line, type=_Outcome)
             except msgspec.DecodeError as error:
                 raise InputError(f"{path}:{number}: {error}") from None
-            if outcome.status == "Theorem":
+            if outcome.status is Status.THEOREM:
                 yield problem_name(Path(outcome.problem)), outcome.premises
         elif line and line[0] not in "#%":
             if not _LINE.fullmatch(line):

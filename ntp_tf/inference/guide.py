@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ntp_tf.inference.models import Model, ModelLocation
+from ntp_tf.inference.premise_selectors import open_selector, selector_parts
 from ntp_tf.inference.protocol import DEFAULT_SIGNATURE
 from ntp_tf.inference.waiting import charged_to
 from ntp_tf.logic.problem import Problem
@@ -59,12 +60,14 @@ class ModelGuide:
 
     models: ModelLocation | None = _SHIPPED  # None: sizes and signals stand in for networks
     library_folder: Path | None = None
-    selector: str | None = None  # default: the premise model
+    selector: str | None = None  # as `premise_selectors` reads it; default: the premise model
     search: Settings | None = None  # default: the clause model's
 
     def __post_init__(self) -> None:
         if self.models:  # now, since an easy problem would never find out
             self.models.check()
+        if self.selector is not None:
+            selector_parts(self.selector)
 
     @property
     def has_library(self) -> bool:
@@ -93,13 +96,13 @@ class ModelGuide:
 
     def ranker(self, budget: Budget) -> Ranker:
         name = self.selector or ("model" if self.models else "signals")
-        model, loaded = self._model("premises", budget) if name == "model" else None, self._loaded
+        model = self._model("premises", budget) if "model" in selector_parts(name) else None
+        loaded = self._loaded
         if not loaded.ranker or loaded.ranker[0] != model:
             with budget.meter.paused():
-                from ntp_tf.library.ranker import Ranker, named_selector  # imports SciPy
+                from ntp_tf.library.ranker import Ranker  # imports SciPy
 
-                selector = named_selector(name, loaded.models.__getitem__)
-                loaded.ranker = model, Ranker(selector, self.library)
+                loaded.ranker = model, Ranker(open_selector(name, model), self.library)
         return loaded.ranker[1]
 
     def facts_for(self, problem: Problem) -> Callable[[str], Sequence[Statement]]:

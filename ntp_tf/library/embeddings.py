@@ -10,6 +10,7 @@ import numpy as np
 from filelock import FileLock
 from tqdm import tqdm
 
+from ntp_tf.errors import SetupError
 from ntp_tf.files import staged
 from ntp_tf.library.index import Array
 from ntp_tf.library.library import Library
@@ -81,7 +82,7 @@ class Embeddings:
                 return stored  # another worker has just written it
             computed = self._computed(texts[len(stored) :])
             embeddings = np.concatenate([stored, computed]) if len(stored) else computed
-            with contextlib.suppress(OSError), staged(path) as staging:
+            with contextlib.suppress(SetupError), staged(path) as staging:
                 np.save(staging, embeddings)
         return embeddings
 

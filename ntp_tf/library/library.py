@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -16,7 +16,7 @@ from ntp_tf.library.features import extract
 from ntp_tf.library.index import Array, FeatureIndex
 from ntp_tf.logic.printer import format_formula
 from ntp_tf.logic.reader import CONJECTURE_ROLES, parse_formula
-from ntp_tf.logic.syntax import Statement
+from ntp_tf.logic.syntax import Language, Statement
 
 NEVER = np.iinfo(np.int32).max  # the position of a goal that is kept only for its proof
 MACHINE_PROOF, HUMAN_PROOF = 1.0, 0.25  # how surely a proof's premise is needed
@@ -27,7 +27,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
 
     name: str
     role: str
-    language: Literal["fof", "cnf"]
+    language: Language
     formula: str
 
 

@@ -1,6 +1,6 @@
 """One goal with the facts to rank for it, whether they are a library's or a problem's own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple
@@ -16,6 +16,11 @@ from ntp_tf.logic.printer import format_formula
 from ntp_tf.logic.syntax import Formula, Statement
 
 CACHED_AXIOMS = 100_000
+Tick = Callable[[], None]  # called during long work, which it may stop by raising
+
+
+def untimed() -> None:
+    pass
 
 
 class Order(Enum):
@@ -76,12 +81,13 @@ class AxiomCache:
     def __init__(self) -> None:
         self._axioms: dict[Formula, Axiom] = {}
 
-    def prepared(self, statements: Sequence[Statement]) -> list[Axiom]:
+    def prepared(self, statements: Sequence[Statement], tick: Tick = untimed) -> list[Axiom]:
         if len(self._axioms) > CACHED_AXIOMS + len(statements):
             self._axioms.clear()
-        return [self._axioms.get(s.formula) or self._prepare(s.formula) for s in statements]
+        return [self._axioms.get(s.formula) or self._prepare(s.formula, tick) for s in statements]
 
-    def _prepare(self, formula: Formula) -> Axiom:
+    def _prepare(self, formula: Formula, tick: Tick) -> Axiom:
+        tick()
         axiom = Axiom(extract(formula), format_formula(formula), formula_digest(formula))
         self._axioms[formula] = axiom
         return axiom
@@ -104,6 +110,14 @@ def library_query(
     return Query(goal, library.index, overlap, usable, order, distance, precedents, library)
 
 
+def listed_query(
+    goal: Formula, features: Features, index: FeatureIndex, axioms: Sequence[Axiom]
+) -> Query:
+    """Rank every row of `index`, as axioms listed before a goal with these `features`."""
+    rows, distance = np.arange(len(index)), np.arange(len(index), 0, -1, dtype=np.float32)
+    return Query(goal, index, index.overlap(features), rows, Order.LISTED, distance, None, axioms)
+
+
 def problem_query(
     goal: Formula,
     axioms: Sequence[Axiom],
@@ -113,10 +127,7 @@ def problem_query(
 ) -> Query:
     """Rank a problem's axioms, with what a library knows of those that it has too."""
     features, count = extract(goal), len(axioms)
-    index = FeatureIndex.of([axiom.features for axiom in axioms])
-    listed = np.arange(count, 0, -1, dtype=np.float32)
-    overlap = index.overlap(features)
-    query = Query(goal, index, overlap, np.arange(count), Order.LISTED, listed, None, axioms)
+    query = listed_query(goal, features, FeatureIndex.of([a.features for a in axioms]), axioms)
     if library is None:
         return query
 

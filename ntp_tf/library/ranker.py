@@ -6,20 +6,13 @@ from typing import overload
 
 import numpy as np
 
-from ntp_tf.library.embeddings import Model
 from ntp_tf.library.index import Array, best
 from ntp_tf.library.learned import Learned
 from ntp_tf.library.library import Library
-from ntp_tf.library.query import AxiomCache, Query, library_query, problem_query
-from ntp_tf.library.selectors import NearestNeighbours, Selector, Signals, Union
+from ntp_tf.library.query import AxiomCache, Tick, library_query, problem_query, untimed
+from ntp_tf.library.selectors import Scores, Selector, Union, refined
+from ntp_tf.library.sieve import HUGE, KEPT, Sieve
 from ntp_tf.logic.syntax import Formula, Statement
-
-
-def named_selector(name: str, open_model: Callable[[str], Model]) -> Selector:
-    """`knn`, `signals` or `model`. Only the last opens a model."""
-    if name == "model":
-        return Learned(open_model("premises"))
-    return NearestNeighbours() if name == "knn" else Signals()
 
 
 class _Lazy(Sequence[Statement]):
@@ -49,13 +42,22 @@ class Ranking:
     candidates: int  # how many there were to rank
 
 
+_NOTHING = Ranking([], np.zeros(0), 0, 0)
+
+
+def _ranking(scores: Scores, rows: Array, fetch: Callable[[int], Statement], top: int) -> Ranking:
+    places = best(scores.logits, top)
+    premises = _Lazy(fetch, rows[places].tolist())
+    return Ranking(premises, scores.logits[places], scores.scored, len(rows))
+
+
 class Ranker:
     """Keep one for a whole command: it remembers the features and embeddings of axioms."""
 
     def __init__(self, selector: Selector, library: Library | None = None) -> None:
         """With a library, this also does the work that every goal would share."""
         self.selector, self.library = selector, library
-        self._axioms = AxiomCache()
+        self._axioms, self._sieve = AxiomCache(), Sieve()
         if library is not None:
             library.index.masses, library.premises, library.position("")
             for learned in self._learned():
@@ -65,30 +67,44 @@ class Ranker:
         """The library's best facts. A goal with a place in its order gets only earlier ones."""
         if self.library is None:
             raise ValueError("this ranker has no library")
-        return self._rank(library_query(self.library, goal, name), self.library.statement, top)
+        query = library_query(self.library, goal, name)
+        if not len(query.usable):
+            return _NOTHING
+        return _ranking(self.selector.score(query), query.usable, self.library.statement, top)
 
     def rank_axioms(
-        self, goal: Formula, axioms: Sequence[Statement], name: str | None = None
+        self,
+        goal: Formula,
+        axioms: Sequence[Statement],
+        name: str | None = None,
+        tick: Tick = untimed,
     ) -> Ranking:
         """All of `axioms`, given in the problem's order, helped by any library's proofs."""
         if not axioms:
-            return Ranking([], np.zeros(0), 0, 0)
-        query = problem_query(goal, self._axioms.prepared(axioms), self.library, name)
-        return self._rank(query, axioms.__getitem__, len(axioms))
+            return _NOTHING
+        if len(axioms) <= HUGE:
+            scores = self._score(goal, axioms, name, tick)
+        else:
+            coarse = self._sieve.logits(goal, axioms, tick)
+            kept = np.sort(best(coarse, KEPT))
+            fine, scored = self._score(goal, [axioms[place] for place in kept], name, tick)
+            scores = Scores(refined(coarse, kept, fine), scored)
+        return _ranking(scores, np.arange(len(axioms)), axioms.__getitem__, len(axioms))
 
     def prepare(self, axioms: Sequence[Statement]) -> None:
         """Do now the part of `rank_axioms` that problems with these axioms will share."""
+        if len(axioms) > HUGE:
+            self._sieve.prepared(axioms)
+            return
         texts = [axiom.formula for axiom in self._axioms.prepared(axioms)]
         for learned in self._learned():
             learned.embeddings.of_texts(texts)
 
-    def _rank(self, query: Query, fetch: Callable[[int], Statement], top: int) -> Ranking:
-        if not len(query.usable):
-            return Ranking([], np.zeros(0), 0, 0)
-        logits, scored = self.selector.score(query)
-        places = best(logits, top)
-        premises = _Lazy(fetch, query.usable[places].tolist())
-        return Ranking(premises, logits[places], scored, len(logits))
+    def _score(
+        self, goal: Formula, axioms: Sequence[Statement], name: str | None, tick: Tick
+    ) -> Scores:
+        prepared = self._axioms.prepared(axioms, tick)
+        return self.selector.score(problem_query(goal, prepared, self.library, name))
 
     def _learned(self) -> list[Learned]:
         parts = self.selector.selectors if isinstance(self.selector, Union) else [self.selector]

@@ -1,7 +1,7 @@
 """Filling a library from a Mizar corpus, from TPTP files and from lists of proofs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from ntp_tf.corpora.proofs import problem_name, read_proofs
 from ntp_tf.corpora.twins import formula_digest
 from ntp_tf.errors import InputError
 from ntp_tf.library.library import HUMAN_PROOF, MACHINE_PROOF, NEVER, Library, Use
+from ntp_tf.library.store import is_library, open_library
 from ntp_tf.logic.problem import SUFFIXES, Problem, ProblemReader, conjunction
 from ntp_tf.logic.reader import parse_formula
 from ntp_tf.logic.syntax import TRUE, Statement
@@ -41,6 +42,20 @@ def build(additions: Additions) -> tuple[Library, int]:
     if not len(library.usable(None)):
         raise InputError(f"no facts in {', '.join(map(str, additions.facts))}")
     return library, skipped
+
+
+def open_source(
+    source: Path, additions: Additions | None = None
+) -> tuple[Library, MizarCorpus | None]:
+    """In memory, a stored library or the one that `source` builds, and the corpus if it is one."""
+    additions = additions or Additions()
+    if corpus := open_mizar(source):
+        library = from_corpus(corpus)
+    elif is_library(source):
+        library = open_library(source)
+    else:
+        library, additions = Library.empty(), replace(additions, facts=[source])
+    return extend(library, additions)[0], corpus
 
 
 def from_corpus(corpus: MizarCorpus) -> Library:

@@ -29,6 +29,10 @@ class _Texts(msgspec.Struct):
     held_out: Sequence[str]
 
 
+def is_library(folder: Path) -> bool:
+    return (folder / MANIFEST).exists()
+
+
 def open_library(folder: Path) -> Library:
     _check_format(folder)
     try:

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from ntp_tf.cli.main import ntp as main
+from ntp_tf.inference.models import SHIPPED
 from tests import miniature
 from tests.miniature import FORMULAS, PROOFS, fof, write
 
@@ -56,6 +57,26 @@ def test_a_mizar_theorem_is_ranked_by_name_against_earlier_facts(tmp_path):
     assert "hub" in run("rank", "t2_mini", "--library", library, "--top", 3)
 
 
+def test_selectors_rank_and_prove_alone_or_as_a_union(tmp_path):
+    library, folder = tmp_path / "library", tmp_path / "my models"
+    run("library", "build", miniature.mizar40(tmp_path / "m"), "--out", library, "--no-embed")
+    folder.symlink_to(SHIPPED)
+    name, union = list(PROOFS)[-1], f"knn+{folder}"
+
+    def best(selector, top):
+        rows = ranked(name, "--library", library, "--top", top, "--selector", selector)
+        return {row["name"] for row in rows}
+
+    assert best(folder, 6) == best("model", 6) != best("knn", 6)
+    assert best(union, 12) >= best("knn", 6) | best(folder, 6)
+    goal = write(tmp_path / "goal.p", fof(name, role="conjecture"))
+    for selector, networks in (("knn", False), (union, True)):
+        found = json.loads(
+            run("prove", goal, "--library", library, "--selector", selector, "--json")
+        )
+        assert (found["status"], found["scored"] > 0) == ("Theorem", networks)
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -66,6 +87,9 @@ def test_a_mizar_theorem_is_ranked_by_name_against_earlier_facts(tmp_path):
         ("library add .", "nothing to add"),
         ("rank goal.p --library absent", "is not a library"),
         ("rank goal.p", "no axioms to rank"),
+        ("rank goal.p --selector knn+nn", "no selector 'nn'"),
+        ("prove goal.p --selector .", "no selector '.'"),
+        ("prove goal.p --selector=", "no selector ''"),
         ("rank good.ax", "no conjecture"),
     ],
 )

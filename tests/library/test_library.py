@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ntp_tf.corpora.splits import sample_of
-from ntp_tf.errors import InputError
+from ntp_tf.errors import InputError, SetupError
 from ntp_tf.library import store
 from ntp_tf.library.definitions import definitions
 from ntp_tf.library.library import HUMAN_PROOF, MACHINE_PROOF, Library
@@ -100,7 +100,7 @@ def test_a_stored_library_is_the_same_and_a_failed_write_keeps_it(library, tmp_p
 
     monkeypatch.setattr(np, "savez", fill_the_disk)
     for write_it in (store.save_contents, lambda it, _: store.create_library(it, tmp_path / "new")):
-        with pytest.raises(OSError, match="no space"):
+        with pytest.raises(SetupError, match="no space"):
             write_it(Library.empty(), folder)
     assert list(tmp_path.iterdir()) == [folder]
     opened = store.open_library(folder)

@@ -10,14 +10,17 @@ import pytest
 from ntp_tf.corpora.splits import sample_of
 from ntp_tf.errors import SetupError
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.inference.premise_selectors import open_selector
+from ntp_tf.library import ranker as ranking_module
 from ntp_tf.library import retrieval
 from ntp_tf.library.learned import Learned
 from ntp_tf.library.library import Library, Use
-from ntp_tf.library.ranker import Ranker, named_selector
+from ntp_tf.library.ranker import Ranker
 from ntp_tf.library.selectors import NearestNeighbours, Signals, Union
 from ntp_tf.library.store import create_library, open_library
 from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.logic.reader import parse, parse_formula
+from ntp_tf.prover.budget import Budget, OutOfBudgetError
 from tests.miniature import FORMULAS, PROOFS, fof
 
 NAME = max(sample_of(PROOFS, "valid"), key=list(PROOFS).index)
@@ -26,7 +29,7 @@ GOAL = parse_formula(FORMULAS[NAME])
 
 @pytest.fixture(params=["knn", "signals", "model"])
 def selector(request):
-    return named_selector(request.param, ModelLocation().open)
+    return open_selector(request.param)
 
 
 class Counting:
@@ -115,6 +118,27 @@ def test_facts_beyond_the_shortlist_and_the_pool_follow_in_order(library, monkey
     assert set(names(ranking, 20)) == set(names(coarse, 20))
 
 
+def test_of_a_huge_problem_only_the_sieves_best_axioms_are_embedded(monkeypatch):
+    monkeypatch.setattr(ranking_module, "HUGE", 100)
+    monkeypatch.setattr(ranking_module, "KEPT", 50)
+    others = "".join(f"fof(o{n}, axiom, p{n}(c{n}))." for n in range(500))
+    axioms = list(parse(f"fof(far, axiom, ![X]: rare(X)). fof(t, axiom, $true). {others}"))
+    ranker = Ranker(Learned(model := Counting()))
+    ranker.prepare(axioms)
+    ranking = ranker.rank_axioms(parse_formula("rare(a)"), axioms)
+    assert names(ranking, 1) == ["far"]
+    assert (model.embedded, ranking.scored, ranking.candidates) == (50, 50, 502)
+    assert sorted(ranking.premises, key=id) == sorted(axioms, key=id)
+
+
+@pytest.mark.parametrize("huge", [1, 100])
+def test_ranking_axioms_stops_when_time_is_up(monkeypatch, huge):
+    monkeypatch.setattr(ranking_module, "HUGE", huge)
+    axioms = list(parse("fof(a, axiom, p). fof(b, axiom, q)."))
+    with pytest.raises(OutOfBudgetError):
+        Ranker(Signals()).rank_axioms(GOAL, axioms, tick=Budget(0).tick)
+
+
 def test_a_union_takes_the_best_of_each_selector(library):
     parts = [NearestNeighbours(own_vote=1e6), Signals()]
     united = Ranker(Union(parts), library).rank_library(GOAL, NAME)
@@ -162,3 +186,9 @@ def test_a_model_trained_on_other_signals_is_refused():
 def test_ranking_without_a_model_imports_no_tensorflow():
     check = "import sys, ntp_tf.library.ranker; sys.exit('tensorflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_a_library_whose_cache_cannot_be_written_still_ranks(library, tmp_path):
+    create_library(library, tmp_path)
+    (tmp_path / "embeddings").touch()
+    assert Ranker(Learned(Counting()), open_library(tmp_path)).rank_library(GOAL).scored

@@ -1,0 +1,48 @@
+"""A first look at a huge problem's axioms, by their symbols and their order alone.
+
+Features, texts and embeddings take many times as long, so only the best axioms get them.
+"""
+
+import functools
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ntp_tf.library.features import POSITIVE, extract, symbol_key
+from ntp_tf.library.index import Array, FeatureIndex
+from ntp_tf.library.query import CACHED_AXIOMS, Tick, listed_query, untimed
+from ntp_tf.library.retrieval import fitted_blends, setting
+from ntp_tf.library.signals import first_pass
+from ntp_tf.logic.syntax import Formula, Statement, symbols
+
+HUGE, KEPT = 8192, 4096  # of more axioms than the first, the sieve keeps the second
+
+
+class Sieve:
+    """Looks at each axiom once, however many problems include it."""
+
+    def __init__(self) -> None:
+        self._keys: dict[Formula, tuple[int, ...]] = {}
+        self._key = functools.lru_cache(CACHED_AXIOMS)(symbol_key)
+
+    def prepared(self, axioms: Sequence[Statement], tick: Tick = untimed) -> list[tuple[int, ...]]:
+        if len(self._keys) > CACHED_AXIOMS + len(axioms):
+            self._keys.clear()
+        return [self._keys.get(s.formula) or self._prepare(s.formula, tick) for s in axioms]
+
+    def _prepare(self, formula: Formula, tick: Tick) -> tuple[int, ...]:
+        tick()
+        keys = self._keys[formula] = tuple(map(self._key, symbols(formula) or "="))
+        return keys
+
+    def logits(self, goal: Formula, axioms: Sequence[Statement], tick: Tick) -> Array:
+        rows = self.prepared(axioms, tick)
+        keys = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+        vocabulary, columns = np.unique(keys, return_inverse=True)
+        offsets = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+        polarities = np.full(len(keys), POSITIVE, np.uint8)
+        index = FeatureIndex(vocabulary, offsets, columns.astype(np.int32), polarities)
+        query = listed_query(goal, extract(goal), index, ())
+        logits: Array = fitted_blends()[setting(query)].first @ first_pass(query)
+        return logits
