@@ -12,23 +12,20 @@ signals, ...      the shortlist's graph, as bytes (see `models.premise_batches.G
 import functools
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import apache_beam as beam
 from msgspec import Meta, Struct, to_builtins
 
-from ntp_tf.corpora.corpus import open_mizar
 from ntp_tf.corpora.splits import SPLITS, Split
 from ntp_tf.errors import InputError
 from ntp_tf.jobs.records import Manifest, WriteRecords, encode_example, read_manifest
 from ntp_tf.jobs.runner import advance, pipeline
 from ntp_tf.library.graph import GRAPH_FORMAT
-from ntp_tf.library.lessons import Lesson, Teacher, plain_lessons, variations
-from ntp_tf.library.library import Library
-from ntp_tf.library.sources import Additions, extend, from_corpus
-from ntp_tf.library.store import MANIFEST, create_library, open_library
+from ntp_tf.library.lessons import Lesson, Teacher, as_pairs, plain_lessons, variations
+from ntp_tf.library.sources import Additions, open_source
+from ntp_tf.library.store import create_library, open_library
 
 Positive = Annotated[int, Meta(gt=0)]
 
@@ -37,6 +34,7 @@ class Sampling(Struct, frozen=True, kw_only=True):
     goals: Positive | None = None  # training goals from each source; default: all
     valid_goals: Positive | None = None  # as many again for test
     shortlist: Positive = 768
+    pairs: bool = False  # label only the facts of Mizar40's balanced pairs, and the others -1
 
 
 def write_premise_examples(
@@ -54,19 +52,14 @@ def write_premise_examples(
     with tempfile.TemporaryDirectory() as scratch:
         posed: list[tuple[Split, Path, Lesson]] = []
         for number, source in enumerate(sources):
-            corpus, folder = open_mizar(source), Path(scratch, str(number))
-            added = additions if additions and not number else Additions()
-            if corpus:
-                library = from_corpus(corpus)
-            elif (source / MANIFEST).exists():
-                library = open_library(source)
-            else:
-                library, added = Library.empty(), replace(added, facts=[source])
-            library, _ = extend(library, added)
+            library, corpus = open_source(source, None if number else additions)
+            folder = Path(scratch, str(number))
             create_library(library, folder)
             for split in SPLITS:
                 size = sampling.goals if split == "train" else sampling.valid_goals
                 for lesson in plain_lessons(library, corpus, split, size):
+                    if sampling.pairs:
+                        lesson = as_pairs(lesson, library, corpus)
                     posed += [(split, folder, each) for each in variations(lesson, corpus)]
         if empty := {"train", "valid"} - {split for split, _, _ in posed}:
             raise InputError(f"no proved theorem falls in the {min(empty)} split; add proofs")

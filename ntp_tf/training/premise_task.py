@@ -1,5 +1,6 @@
 """The premise task: which facts does the proof of this conjecture need?"""
 
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.jobs.premise_examples import Sampling, write_premise_examples
 from ntp_tf.library.learned import RankSettings
-from ntp_tf.library.sources import Additions
+from ntp_tf.library.sources import Additions, open_source
+from ntp_tf.library.store import create_library, is_library
 from ntp_tf.models.premise_batches import GRAPH, collect
 from ntp_tf.models.premise_reranker import Reranker
 from ntp_tf.models.premise_towers import WORDS, Towers
@@ -41,7 +43,7 @@ feature {{ name: "candidates" type: INT {_ALWAYS} shape {{}} int_domain {{ min: 
 feature {{ name: "conjecture" type: BYTES {_ALWAYS} shape {{}} }}
 feature {{ name: "premise" type: BYTES {_ALWAYS} value_count {{ min: 1 }} }}
 feature {{ name: "needed" type: FLOAT {_ALWAYS} value_count {{ min: 1 }}
-           float_domain {{ min: 0 max: 1 }} }}
+           float_domain {{ min: -1 max: 1 }} }}
 {_BYTES}"""
 
 
@@ -61,7 +63,7 @@ class PremiseGate(msgspec.Struct, frozen=True, kw_only=True):
 
     corpus: Path
     variant: str | None = None
-    library: Path | None = None
+    library: Path | None = None  # or what `ntp library build` takes
     sample: Positive = 100
     slices: tuple[Positive, ...] = (16, 32, 64)
     clauses: Positive = 6000  # processed, for all slices of a problem
@@ -117,11 +119,22 @@ class PremiseTask(Task[PremiseData, Towers, PremiseGate]):
     def prove(
         self, models: ModelLocation | None, gate: PremiseGate, search: Mapping[str, Any], valid: str
     ) -> int:
-        guide = ModelGuide(models, gate.library, None if models else "knn", Settings())
+        library = gate.library
+        with tempfile.TemporaryDirectory() as scratch:
+            if library and not is_library(library):
+                create_library(open_source(library)[0], library := Path(scratch))
+            return self._prove(
+                ModelGuide(models, library, None if models else "knn", Settings()), gate
+            )
+
+    def _prove(self, guide: ModelGuide, gate: PremiseGate) -> int:
         schedule = [Attempt(premises=size) for size in gate.slices]
         prover = Prover(guide, Mode.AUTO, gate.seconds, gate.clauses, schedule)
         problems = open_corpus(gate.corpus).problems("valid", gate.sample, gate.variant)
-        return sum(prover.prove(each.read, each.name).status.proved for each in problems)
+        results = (prover.prove(each.read, each.name) for each in problems)
+        # The prover ends by giving E all facts, and a proof from those says nothing of a ranking.
+        sliced = tuple(f"@{size}" for size in gate.slices)
+        return sum(result.status.proved and result.method.endswith(sliced) for result in results)
 
 
 def search_settings(config: Config) -> dict[str, Any]:

@@ -10,16 +10,19 @@ from ntp_tf.corpora.splits import SPLITS, sample_of
 from ntp_tf.errors import InputError
 from ntp_tf.features.premise_words import WordEncoder, split_words, word_counts
 from ntp_tf.inference.local import LocalModel
+from ntp_tf.inference.models import ModelLocation
 from ntp_tf.jobs.premise_examples import Sampling, write_premise_examples
 from ntp_tf.library.learned import Learned
+from ntp_tf.library.library import Library
 from ntp_tf.library.ranker import Ranker
 from ntp_tf.library.sources import Additions, build
-from ntp_tf.logic.reader import parse_formula
+from ntp_tf.logic.reader import parse, parse_formula
 from ntp_tf.training import fit
 from ntp_tf.training.config import Config, Train, load
 from ntp_tf.training.export import export
+from ntp_tf.training.premise_definitions import defined_weights
 from ntp_tf.training.premise_signatures import FEATURES
-from ntp_tf.training.premise_task import TASK
+from ntp_tf.training.premise_task import TASK, PremiseGate
 from ntp_tf.training.probe import probe
 from tests import miniature
 from tests.miniature import FORMULAS, HARD, PROOFS
@@ -47,6 +50,8 @@ def trained(request, records, tmp_path_factory):
     """The exported model, and its validation loss before and after training."""
     train = Train(steps=40, batch_size=4, learning_rate=0.005)
     network = {"preset": request.param, "premises": 48, "length": 40}
+    if request.param == "reranker-small":
+        network |= {"focus": 8, "focus_rounds": 1, "thin_to": 24}
     config = TASK.complete(Config("premises", network=network, train=train), Path())
     words = word_counts(list(FORMULAS.values()), config.preset.unit)
     vocabularies = {"words": config.preset.vocabulary(words)}
@@ -111,12 +116,40 @@ def test_a_score_does_not_depend_on_the_rest_of_its_batch(trained):
         assert alone["score"] == pytest.approx([score], abs=1e-4)
 
 
-@pytest.mark.parametrize("name", ["premises", "premises_deepmath1", "premises_deepmath2"])
+@pytest.mark.parametrize("name", ["", "_pairs", "_deepmath1", "_deepmath2"])
 def test_the_full_configs_are_valid(name):
-    config = load(PIPELINES / f"{name}.toml")
+    config = load(PIPELINES / f"premises{name}.toml")
     assert TASK.complete(config, Path()).search["selector"] == (
-        "reranker" if name == "premises" else "towers"
+        "towers" if "deepmath" in name else "reranker"
     )
+    assert config.gate["library"] in config.data["sources"]
+
+
+def test_the_gate_builds_its_library_and_proves_from_the_models_slices(source):
+    def proved(library, size):
+        gate = PremiseGate(corpus=source, variant="goal", library=library, slices=(size,))
+        return TASK.prove(ModelLocation(), gate, {}, "")
+
+    assert proved(source, 8) == len(sample_of(PROOFS.keys() - HARD, "valid")) > 0
+    assert proved(source, 1) == proved(None, 8) == 0
+
+
+def test_stage_2_embeds_a_symbol_by_its_definition_and_keeps_it():
+    text = """fof(a, axiom, ![X]: (p(X) | q(X))). fof(b, axiom, ![X]: (r(X) <=> ~p(X)))."""
+    stage_1, libraries = (
+        ModelLocation().open("premises"),
+        [Library.empty().with_statements(parse(text))],
+    )
+    width = stage_1.predict("embed_premise", {"formula": ["p"]})["embedding"].shape[1]
+    config = Config("premises", network={"preset": "deepmath-2-small", "embedding": width})
+    vocabulary = config.preset.vocabulary(["X", "r", "q", "p"])
+    network = fit.build(config, {"words": vocabulary}, defined_weights(config, stage_1, libraries))
+    r, q, p = network.words.get_weights()[0][-3:]
+    assert np.allclose(p, q)  # one fact brings in both
+    assert not np.allclose(p, r)
+    assert not network.words.trainable_weights
+    with pytest.raises(InputError, match=f"as {width} numbers"):
+        defined_weights(config.updated({"network.embedding": 7}), stage_1, libraries)
 
 
 def test_the_smoke_pipeline_serves_a_model_that_ranks(ntp, tmp_path):
