@@ -68,5 +68,7 @@ def writing(target: Path | str) -> Iterator[None]:
     """Name `target` if the disk fails, which the system's own message does not."""
     try:
         yield
+    except BrokenPipeError:  # the reader has seen enough
+        raise
     except OSError as error:
         raise SetupError(f"cannot write {target}: {error.strerror or error}") from None

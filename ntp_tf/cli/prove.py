@@ -9,21 +9,36 @@ import click
 import msgspec
 
 from ntp_tf import api
-from ntp_tf.cli.options import jobs_option, json_option, model_options, search_options
-from ntp_tf.errors import InputError
-from ntp_tf.files import decode, read_bytes, staged
+from ntp_tf.cli.options import (
+    jobs_option,
+    json_option,
+    model_options,
+    search_options,
+    selector_option,
+)
+from ntp_tf.errors import InputError, SetupError
+from ntp_tf.files import decode, read_bytes, staged, writing
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.logic.problem import problem_files
 from ntp_tf.prover.eprover import DEFAULT_MEMORY_MB, executable
 from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.result import Result
 
+# Flags of eprover that ask for what happens anyway, so that a script can swap one for the other.
+_E_FLAGS = (
+    *("--auto", "--auto-schedule", "--satauto", "--satauto-schedule", "--free-numbers"),
+    *("-s", "--silent", "-p", "--proof-object"),
+    *("--tstp-format", "--tstp-in", "--tstp-out", "--tptp3-format", "--tptp3-in", "--tptp3-out"),
+)
+
 
 @click.command(epilog="Example: ntp prove examples --time 2 --jobs 2 --proofs proofs")
 @click.argument("problems", nargs=-1, required=True)
 @search_options
+@selector_option
 @click.option(
     "--memory",
+    "--memory-limit",
     type=click.IntRange(min=32),
     default=DEFAULT_MEMORY_MB,
     show_default=True,
@@ -40,6 +55,7 @@ from ntp_tf.prover.result import Result
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also draw the proofs as graphs, in this file.",
 )
+@click.option(*_E_FLAGS, is_flag=True, hidden=True, expose_value=False)
 @json_option
 @model_options
 def command(
@@ -47,6 +63,7 @@ def command(
     seconds: float,
     mode: str,
     library: Path | None,
+    selector: str,
     memory: int,
     jobs: int,
     proofs: Path | None,
@@ -59,24 +76,36 @@ def command(
     labels = list(_expand(problems))
     if proofs:
         _refuse_same_stems(labels)
-    prover = api.open_prover(time=seconds, mode=mode, library=library, models=models, memory=memory)
+    prover = api.open_prover(
+        time=seconds, mode=mode, library=library, models=models, memory=memory, selector=selector
+    )
     standard_input = read_bytes(sys.stdin.buffer, "stdin") if "-" in labels else b""
     work = functools.partial(_prove, prover, standard_input)
     worst, drawn = 0, []
-    for result in _results(work, labels, jobs):
-        if proofs and result.proof:
-            with staged(proofs / f"{result.name}.proof") as path:
-                path.write_text(f"{result.status_line}\n{result.proof}", encoding="utf-8")
-        _report(result, as_json, with_proof=not proofs)
-        worst = max(worst, result.status.exit_status)
-        if html:
-            drawn.append(result)
-    if html:
-        from ntp_tf.pages.proof import proof_page
+    try:
+        for result in _results(work, labels, jobs):
+            if proofs and result.proof:
+                try:
+                    _save(proofs / f"{result.name}.proof", f"{result.status_line}\n{result.proof}")
+                except SetupError as error:
+                    click.echo(f"ntp: {error}; printing the proofs instead", err=True)
+                    proofs, worst = None, error.exit_status
+            with writing("standard output"):
+                _report(result, as_json, with_proof=not proofs)
+            worst = max(worst, result.status.exit_status)
+            if html:
+                drawn.append(result)
+    finally:
+        if html and drawn:
+            from ntp_tf.pages.proof import proof_page
 
-        with staged(html) as path:
-            path.write_text(proof_page(drawn), encoding="utf-8")
+            _save(html, proof_page(drawn))
     sys.exit(worst)
+
+
+def _save(path: Path, text: str) -> None:
+    with staged(path) as staging:
+        staging.write_text(text, encoding="utf-8", errors="surrogateescape")
 
 
 def _expand(problems: Sequence[str]) -> Iterator[str]:

@@ -1,23 +1,20 @@
 """Training records: `tf.Example`s in OUT/SPLIT/*.tfrecord.gz, with a versioned manifest."""
 
+import gzip
 import hashlib
+import os
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import apache_beam as beam
 
+from ntp_tf.errors import InputError
 from ntp_tf.inference.wire import MESSAGES
-from ntp_tf.jobs.sink import MANIFEST, RECORDS_FORMAT, Manifest, Part, WriteParts, read_manifest
+from ntp_tf.jobs.sink import Manifest, Part, WriteParts, read_manifest
 
-__all__ = [
-    "MANIFEST",
-    "RECORDS_FORMAT",
-    "Features",
-    "Manifest",
-    "WriteRecords",
-    "encode_example",
-    "read_manifest",
-]
+__all__ = ["Features", "Manifest", "WriteRecords", "encode_example", "read_manifest", "whole_files"]
 
 _SHARDS = 8
 
@@ -41,6 +38,19 @@ def encode_example(features: Features) -> bytes:
             feature.float_list.value.extend(values)
     encoded: bytes = example.SerializeToString(deterministic=True)
     return encoded
+
+
+def whole_files(folder: Path, split: str) -> list[Path]:
+    """A split's files, each read to its end first: Beam takes a cut-off file for a whole one."""
+    paths = sorted(folder.glob(f"{split}/*.tfrecord.gz"))
+    for path in paths:
+        try:
+            with gzip.open(path) as file:
+                if not file.seek(0, os.SEEK_END) and not path.stat().st_size:
+                    raise EOFError("it is empty")
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"{path} is damaged ({error}); build the records again") from None
+    return paths
 
 
 class WriteRecords(WriteParts):

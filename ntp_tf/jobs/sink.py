@@ -7,6 +7,7 @@ sink for all of a job's outputs, since Beam's Dask runner drops all sinks but th
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ import msgspec
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.io.tfrecordio import _TFRecordUtil
 
-from ntp_tf.errors import InputError, SetupError
+from ntp_tf.errors import InputError
+from ntp_tf.files import writing
 
 RECORDS_FORMAT = 1
 MANIFEST = "manifest.json"
@@ -75,16 +77,19 @@ def write_file(path: str, pieces: Iterable[bytes]) -> None:
     """Each piece is a record if the name has `.tfrecord` in it. `.gz` compresses."""
     folder, name = FileSystems.split(path)
     unfinished = FileSystems.join(folder, f"{_UNFINISHED}{uuid.uuid4().hex}-{name}")
-    try:
-        with FileSystems.create(unfinished) as file:
-            for piece in pieces:
-                if ".tfrecord" in name:
-                    _TFRecordUtil.write_record(file, piece)
-                else:
-                    file.write(piece)
-        FileSystems.rename([unfinished], [path])
-    except OSError as error:
-        raise SetupError(f"cannot write {path}: {error.strerror or error}") from None
+    with writing(path):
+        try:
+            with FileSystems.create(unfinished) as file:
+                for piece in pieces:
+                    if ".tfrecord" in name:
+                        _TFRecordUtil.write_record(file, piece)
+                    else:
+                        file.write(piece)
+            FileSystems.rename([unfinished], [path])
+        except BaseException:
+            with suppress(OSError):
+                FileSystems.delete([unfinished])
+            raise
 
 
 def read_manifest(folder: str) -> Manifest:
@@ -92,7 +97,10 @@ def read_manifest(folder: str) -> Manifest:
     if not FileSystems.exists(path):
         raise InputError(f"{folder} has no {MANIFEST}: it holds no records, or unfinished ones")
     with FileSystems.open(path) as file:
-        manifest = msgspec.json.decode(file.read(), type=Manifest)
+        try:
+            manifest = msgspec.json.decode(file.read(), type=Manifest)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path} is damaged ({error}); build the records again") from None
     if manifest.format > RECORDS_FORMAT:
         raise InputError(f"{folder} has record format {manifest.format}; upgrade ntp-tf")
     return manifest

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ntp_tf.logic.cursor import TptpError
 from ntp_tf.logic.formula_reader import FormulaReader
-from ntp_tf.logic.syntax import LIST, App, Formula, Language, Statement, Term
+from ntp_tf.logic.syntax import LIST, App, Formula, Language, Quantified, Statement, Term
 from ntp_tf.logic.szs import Status
 from ntp_tf.logic.tokens import STATEMENT, quote, unquote
 
@@ -81,6 +81,8 @@ class StatementReader(FormulaReader):
             self.annotation(0)
         self.expect(",")
         formula = self.closed_formula(language)
+        if language == "cnf" and isinstance(formula, Quantified) and not self.free:
+            language = "fof"  # printed as a clause, it would lose its own quantifier
         source = self.annotation(0) if self.accept(",") else None
         if self.accept(","):
             self.annotation(0)

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-COMMENT = r"%[^\n]*|/\*.*?\*/"
+COMMENT = r"%[^\r\n]*|/\*.*?\*/"
 QUOTED = r"""'(?:[^'\\\n]|\\[^\n])+'|"(?:[^"\\\n]|\\[^\n])*\""""
 _NUMBER = r"[+-]?\d+(?:/\d+|(?:\.\d+)?(?:[eE][+-]?\d+)?)"
 

@@ -3,7 +3,6 @@
 import math
 import re
 import shutil
-import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -21,7 +20,7 @@ from ntp_tf.prover.strategies import ROUND, STRATEGIES
 DEFAULT_MEMORY_MB = 4096
 
 # Debian's E aborts when the SAT solver that its auto mode may call finds a refutation. The last
-# flag spares E 3 that; E 2.6 lets its auto mode override it.
+# flag spares E 3 that; E 2.6 lets its auto mode override it, and is run again without.
 _WITH_PROOF = ("--tstp-format", "--proof-object", "--satcheck-proc-interval=2000000000")
 _SAT_ABORT = "picosat: compiled without trace support"
 
@@ -155,8 +154,12 @@ class Run:
         return Step(formula, None, rules, tuple(dict.fromkeys(_PARENT.findall(source))))
 
 
+def symbols_in(clauses: Sequence[str]) -> set[str]:
+    return set(_SYMBOL.findall("\n".join(clauses)))
+
+
 def _precedence(names: Sequence[str], job: Job) -> list[str]:
-    present = set(_SYMBOL.findall("\n".join([*job.goals, *job.clauses])))
+    present = symbols_in([*job.goals, *job.clauses])
     ordered = [name for name in names if name in present]  # E rejects any other
     return [f"--precedence={'>'.join(ordered)}"] if len(ordered) > 1 else []
 
@@ -235,13 +238,17 @@ class EProver:
             return Verdict.OUT_OF_MEMORY, ""
         statuses = _STATUS.findall(done.output)
         if _SAT_ABORT in done.errors:  # it has refuted its input, but cannot say how
-            return Verdict.GAVE_UP if "--proof-object" in flags else Verdict.REFUTED, ""
+            if "--proof-object" not in flags:
+                return Verdict.REFUTED, ""
+            if "--auto" not in flags:
+                return Verdict.GAVE_UP, ""
+            others = [flag for flag in flags if flag != "--auto"]
+            return self._execute([*others, *STRATEGIES["mizar"]], text, budget)
         if not statuses and done.exit_code > 0 and _REFUSAL.search(done.errors):
             raise ERefusedError(done.errors)
         if not statuses or done.exit_code < 0:
-            code, cause = done.exit_code, " ".join(done.errors.split())[-300:] or "no message"
-            how = f"exit status {code}" if code >= 0 else f"the signal '{signal.strsignal(-code)}'"
-            raise EFailedError(f"eprover failed with {how}: {cause}")
+            cause = " ".join(done.errors.split())[-300:] or "no message"
+            raise EFailedError(f"eprover failed with exit status {done.exit_code}: {cause}")
         # A schedule prints a status for each strategy that it tries.
         verdicts = [_VERDICTS.get(status, Verdict.GAVE_UP) for status in statuses]
         decided = [v for v in verdicts if v in (Verdict.REFUTED, Verdict.SATURATED)]

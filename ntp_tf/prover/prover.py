@@ -43,9 +43,11 @@ class Prover:
         """Read a problem, within its budget, and search for a proof."""
         budget = Budget(self.seconds, self.clauses)
         meter, label = budget.meter, label or name
+        remark = f"the time ran out while reading {label}"
         try:
             with self.reader.timed(budget.tick, meter.paused):
                 problem = read(self.reader)
+            remark = ""
             if not problem.axioms and not problem.conjectures:
                 raise InputError(f"{label} holds no formula")
             if problem.typed:
@@ -54,7 +56,8 @@ class Prover:
             search = Search(problem, self.e, self.guide, budget, traced=self.traced)
             outcome = search.run(self.mode, self.schedule)
         except OutOfBudgetError:
-            return Result(label, name, Status.TIMEOUT, meter.seconds, meter.scored, meter.processed)
+            spent = meter.seconds, meter.scored, meter.processed
+            return Result(label, name, Status.TIMEOUT, *spent, message=remark)
         except (InputError, EFailedError) as error:
             status = Status.INPUT_ERROR if isinstance(error, InputError) else Status.ERROR
             status = error.status if isinstance(error, TptpError) else status

@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import signal
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
@@ -18,20 +19,28 @@ _work: Callable[[Any], Any]  # in a worker: kept between items, with whatever it
 
 
 def in_order(work: Callable[[Item], Done], items: Iterable[Item], jobs: int) -> Iterator[Done]:
-    """Map `work` over `items`. With several `jobs`, each process gets its own copy of `work`."""
+    """Map `work` over `items`. With several `jobs`, each process gets its own copy of `work`.
+
+    After a failure or a signal, the results that were waiting for their turn are still yielded.
+    """
     if jobs == 1:
         yield from map(work, items)
         return
     others = set(multiprocessing.active_children())
     # Spawned, since TensorFlow and gRPC do not survive a fork.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start, (work,))
+    waiting: deque[Future[Done]] = deque()
     try:
-        yield from pool.map(_do, items)
-    except BrokenProcessPool:
-        raise SetupError("a worker process died, perhaps for lack of memory") from None
-    except BaseException:  # a signal, or the caller's failure: do not wait for running work
+        waiting.extend(pool.submit(_do, item) for item in items)
+        while waiting:
+            yield waiting.popleft().result()
+    except BaseException as error:  # do not wait for running work
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        if not isinstance(error, GeneratorExit):
+            yield from [one.result() for one in waiting if one.done() and not one.exception()]
+        if isinstance(error, BrokenProcessPool):
+            raise SetupError("a worker process died, perhaps for lack of memory") from None
         raise
     finally:
         pool.shutdown(cancel_futures=True)

@@ -141,9 +141,8 @@ def read_axioms(path: Path) -> AxiomList:
 
 
 def _constant(text: str) -> str:
-    text = (
-        unicodedata.normalize("NFC", text).strip().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    )
-    if quoted := _QUOTED.fullmatch(text):
+    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    # Every layer of quotes, since a model's answer is text that is read again.
+    while quoted := _QUOTED.fullmatch(text.strip()):
         text = re.sub(r"\\(.)", r"\1", quoted[2])
-    return "_".join(text.split())
+    return "_".join(unicodedata.normalize("NFC", text).split())

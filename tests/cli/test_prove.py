@@ -71,6 +71,12 @@ def test_exit_statuses(ntp, examples, tmp_path):
     assert ntp("prove", examples / "socrates.p", env={"PATH": str(tmp_path)}).returncode == 3
 
 
+def test_a_script_written_for_eprover(ntp, examples):
+    flags = "--auto -sp --tstp-format --cpu-limit=10 --memory-limit=2048"
+    done = ntp("prove", *flags.split(), examples / "socrates.p")
+    assert (done.returncode, "SZS status Theorem" in done.stdout) == (0, True)
+
+
 def test_two_problems_may_not_share_a_proof_file(ntp, examples, tmp_path):
     (tmp_path / "socrates.p").write_text("fof(a, conjecture, $true).")
     done = ntp("prove", examples / "socrates.p", tmp_path, "--proofs", tmp_path)

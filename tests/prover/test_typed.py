@@ -123,3 +123,11 @@ def test_check_refuses_what_it_cannot_verify(ntp, tmp_path):
 
 def test_benchmarks_and_training_leave_typed_problems_out():
     assert Prover(ModelGuide(None)).prove_text(WISE).status == "Inappropriate"
+
+
+@pytest.mark.parametrize("language", ["fof", "tff"])
+def test_a_refutation_by_e_s_sat_solver_still_gives_a_proof(language):
+    """Debian's E aborts on these in its auto mode."""
+    goal = " | ".join([*(f"p{i}" for i in range(5000)), "q"])
+    text = f"{language}(a, axiom, q). {language}(c, conjecture, {goal})."
+    assert ntp_tf.prove(text, mode="e", time=60).premises in (("a", "c"), ("c", "a"))
