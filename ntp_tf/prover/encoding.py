@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ntp_tf.logic.clausify import Clause, Introduction, clausify
 from ntp_tf.logic.problem import Problem, conjunction
 from ntp_tf.logic.syntax import App, Not, Statement
-from ntp_tf.prover.signature import Signature
+from ntp_tf.prover.signature import Signature, Symbol
 
 # Recorded with models. Raise it when the clauses of a given formula change.
 CLAUSIFICATION = 1
@@ -22,7 +22,13 @@ class Slice:
     goals: list[str]
     clauses: list[str]
     complete: bool  # nothing of the problem is left out, so saturation decides it
-    precedence: list[str]
+    symbols: list[Symbol]
+
+    @property
+    def precedence(self) -> list[str]:
+        """Greatest first: by arity, and then the later met, so the goal's symbols are least."""
+        by_arity = sorted(self.symbols, key=lambda symbol: symbol.arity)
+        return [symbol.name for symbol in reversed(by_arity)]
 
     @property
     def conjecture_text(self) -> str:
@@ -56,7 +62,7 @@ class Encoding:
             clauses[self._register(None, Clause(((False, App("=", pair)),)))] = None
         others = [text for text in clauses if text not in goals]
         complete = complete and len(distinct) <= MAX_DISTINCT
-        return Slice(list(goals), others, complete, self.signature.precedence())
+        return Slice(list(goals), others, complete, self.signature.declared())
 
     def _clauses(self, statement: Statement) -> list[str]:
         if id(statement) not in self._texts:

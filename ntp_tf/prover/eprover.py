@@ -149,6 +149,8 @@ class Run:
             raise DerivationError(f"E printed a broken step {name}") from error
         if given := _GIVEN.match(source):
             return Step(formula, int(given[1]), (), ())
+        if source.startswith("file("):
+            raise DerivationError(f"E's step {name} is from no clause that it was given")
         # The source is searched and not parsed: it nests two levels for each rewrite.
         rules = tuple(dict.fromkeys(reversed(_RULE.findall(source))))
         return Step(formula, None, rules, tuple(dict.fromkeys(_PARENT.findall(source))))

@@ -25,7 +25,7 @@ def rank_premises(ranker: Ranker, problem: Problem, top: int, budget: Budget) ->
     if hypotheses := [axiom for axiom in given if axiom.role == "hypothesis"]:
         goal = Binary("=>", conjunction(hypotheses), goal)
     name = library.earliest(problem.goal_names) if library else None
-    rankings = [ranker.rank_axioms(goal, axioms, name)] if axioms else []
+    rankings = [ranker.rank_axioms(goal, axioms, name, budget.tick)] if axioms else []
     rankings += [ranker.rank_library(goal, name, top)] if library else []
     budget.meter.scored += sum(ranking.scored for ranking in rankings)
     complete = all(ranking.candidates <= top for ranking in rankings)

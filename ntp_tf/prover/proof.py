@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from ntp_tf.logic.clausify import NEW, Introduction
 from ntp_tf.logic.derivation import Derivation
+from ntp_tf.logic.reader import parse_formula
 from ntp_tf.logic.syntax import (
     FALSE,
     App,
@@ -17,7 +18,7 @@ from ntp_tf.logic.syntax import (
 )
 from ntp_tf.prover.budget import Budget, OutOfBudgetError
 from ntp_tf.prover.encoding import Encoding
-from ntp_tf.prover.eprover import INVENTED, DerivationError, EProver, Job, Run
+from ntp_tf.prover.eprover import INVENTED, DerivationError, EProver, Job, Run, symbols_in
 
 
 class ProofBuilder:
@@ -36,7 +37,10 @@ class ProofBuilder:
         self.premises: list[Statement] = []
         self.lemmas: list[str] = []  # the proof's clauses as the networks read them
 
-    def build(self, refutation: Run) -> list[Statement]:
+    def build(self, refutation: Run, instances: Mapping[str, str]) -> list[Statement]:
+        """`instances` has the clause of each one that E was given."""
+        if instances:
+            self._instantiate(refutation, instances)
         last = [name for name, text in refutation.step_clauses.items() if text == FALSE.symbol][-1]
         self._step(refutation, last)
         problem = self._encoding.problem
@@ -55,6 +59,24 @@ class ProofBuilder:
             **{step: clauses[text] for text, step in self._of_clause.items() if text in clauses},
             **{steps[id(premise)]: score for premise, score in premises if id(premise) in steps},
         }
+
+    def _instantiate(self, run: Run, instances: Mapping[str, str]) -> None:
+        """An instance may hold any clause's symbols, so what introduces them must come first."""
+        steps = map(run.step, run.step_clauses)
+        given = [run.job.given(step.given) for step in steps if step.given is not None]
+        clauses = [instances.get(text, text) for text in given]
+        unknown = symbols_in(given) - symbols_in(clauses)
+        for text in clauses:
+            self._clause(text)
+        for text in self._encoding.origins if unknown else ():
+            if found := unknown & symbols_in([text]):
+                self._grounds(text, with_formula=True)
+                unknown -= found
+        for text, clause in zip(given, clauses, strict=True):
+            if text not in self._of_clause:
+                formula = rename_symbols(parse_formula(text), self._symbol)
+                parents = [self._clause(clause)]
+                self._of_clause[text] = self._derivation.infer("instantiate", formula, parents)
 
     def _step(self, run: Run, name: str) -> int:
         key = (id(run), name)
@@ -90,15 +112,21 @@ class ProofBuilder:
 
     def _input_clause(self, text: str) -> int:
         statement, clause = self._encoding.origins[text]
-        if statement is None:
-            return self._derivation.infer("distinct_objects", clause.formula, [])
-        parents = [self._statement(statement)] if clause.needs_formula else []
+        rule = "clausify" if statement else "distinct_objects"
+        return self._derivation.infer(rule, clause.formula, self._grounds(text))
+
+    def _grounds(self, text: str, *, with_formula: bool = False) -> list[int]:
+        """The steps that an input clause follows from."""
+        statement, clause = self._encoding.origins[text]
+        parents = []
+        if statement and (clause.needs_formula or with_formula):
+            parents.append(self._statement(statement))
         for made in clause.introductions:
             if made not in self._of_introduction:
                 step = self._derivation.introduce(made.kind, made.symbols, made.axiom)
                 self._of_introduction[made] = step
             parents.append(self._of_introduction[made])
-        return self._derivation.infer("clausify", clause.formula, parents)
+        return parents
 
     def _statement(self, statement: Statement) -> int:
         if id(statement) not in self._of_statement:

@@ -9,12 +9,13 @@ from ntp_tf.prover.settings import Attempt, Mode, Settings
 
 # With more axioms than this, a problem is treated like a goal with a library.
 MANY_AXIOMS = 200
-# `auto` gives E this much before any model is loaded.
-FIRST_TRY_SECONDS, FIRST_TRY_SHARE = 0.06, 0.1
+# What `auto` tries on a small problem before it loads a model: seconds, and share at the most.
+OPENING = ((Attempt(), 0.03, 0.05), (Attempt(Mode.INSTANCES), 0.3, 0.2))
 
 
-def first_try(budget: Budget) -> Budget:
-    return budget.share(min(FIRST_TRY_SHARE, FIRST_TRY_SECONDS / max(budget.seconds, 1e-9)))
+def opening(budget: Budget) -> Iterator[tuple[Attempt, Budget]]:
+    for attempt, seconds, share in OPENING:
+        yield attempt, budget.share(min(share, seconds / max(budget.seconds, 1e-9)))
 
 
 def schedule_of(mode: Mode, settings: Settings, *, large: bool) -> Sequence[Attempt]:

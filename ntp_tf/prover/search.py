@@ -13,15 +13,17 @@ from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Encoding, Slice
 from ntp_tf.prover.eprover import DerivationError, EProver, Job, Run, Verdict
 from ntp_tf.prover.guidance import GuidanceLostError, Guide, Premises
+from ntp_tf.prover.instances import is_ground, propose
 from ntp_tf.prover.proof import ProofBuilder
 from ntp_tf.prover.result import Trace
 from ntp_tf.prover.rounds import GuidedSearch
-from ntp_tf.prover.schedule import MANY_AXIOMS, first_try, fitted, schedule_of, with_shares
+from ntp_tf.prover.schedule import MANY_AXIOMS, fitted, opening, schedule_of, with_shares
 from ntp_tf.prover.settings import Attempt, Mode
-from ntp_tf.prover.strategies import AUTO
+from ntp_tf.prover.strategies import AUTO, MATCH, SHORTEST
 
 LIBRARY_FACTS = 1024  # the most that one attempt takes from a library
 TRACED_UNPROCESSED = 1000  # training takes only a sample, and there can be millions
+_REFUTING = 0.25  # of all the time left, for E on instances that are known to hold a proof
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,17 @@ class Outcome:
     premises: Sequence[Statement] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
     trace: Trace | None = None
+
+
+@dataclass(frozen=True)
+class _Found:
+    """An attempt's last run of E, and where its input came from."""
+
+    run: Run
+    sources: Mapping[str, Job] = field(default_factory=dict)  # of lemmas
+    scores: Mapping[str, float] = field(default_factory=dict)
+    chosen: Sequence[str] = ()
+    instances: Mapping[str, str] = field(default_factory=dict)
 
 
 class Search:
@@ -67,9 +80,9 @@ class Search:
             return None
         large = self._guide.has_library or len(self._problem.axioms) > MANY_AXIOMS
         if mode is Mode.AUTO and not large:
-            outcome = self._attempt(Attempt(), self._problem.axioms, True, first_try(self._budget))
-            if outcome:
-                return outcome
+            for attempt, budget in opening(self._budget):
+                if outcome := self._attempt(attempt, budget):
+                    return outcome
         return self._follow(schedule_of(mode, self._guide.settings(self._budget), large=large))
 
     def _follow(self, schedule: Sequence[Attempt]) -> Outcome | None:
@@ -78,8 +91,8 @@ class Search:
         for attempt, share in with_shares(schedule):
             if self._budget.spent:
                 break
-            premises, complete = self._premises(attempt.premises)
-            if outcome := self._attempt(attempt, premises, complete, self._budget.share(share)):
+            self._premises(attempt.premises)  # ranking is for all attempts, so no one share pays
+            if outcome := self._attempt(attempt, self._budget.share(share)):
                 return outcome
         return None
 
@@ -92,51 +105,63 @@ class Search:
         premises = self._ranking.ranked[:size]
         return premises, self._ranking.complete and len(premises) == len(self._ranking.ranked)
 
-    def _attempt(
-        self, attempt: Attempt, premises: Sequence[Statement], complete: bool, budget: Budget
-    ) -> Outcome | None:
+    def _attempt(self, attempt: Attempt, budget: Budget) -> Outcome | None:
+        premises, complete = self._premises(attempt.premises)
         if len(premises) <= self._saturated:
             return None
         part = self._encoding.slice(premises, complete=complete)
-        strategy = (attempt.mode is Mode.E and attempt.strategy) or AUTO  # of E running alone
-        named = strategy if attempt.mode is Mode.E else attempt.strategy
-        method = f"{attempt.mode}:{named}" if named else attempt.mode.value
-        method += "" if complete else f"@{len(premises)}"
-        guided, clauses = None, part.clauses
-        if attempt.mode is not Mode.E:
-            settings, scorer = self._guide.settings(budget), self._guide.clause_scorer(budget)
-            settings = replace(settings, strategy=attempt.strategy or settings.strategy)
-            hybrid, switched = attempt.mode is not Mode.PURE, attempt.mode is Mode.SWITCHED
-            guided = GuidedSearch(self._e, part, scorer, settings, hybrid=hybrid)
-            if run := guided.run(budget.share(settings.rounds.guided_share if switched else 1)):
-                return self._proved(run, part, premises, guided, method)
-            if not switched:
-                return None
-            clauses = [*clauses, *guided.lemmas()]
-        job = Job(part.goals, clauses, strategy, None, self._traced, kept_limit=budget.clauses)
-        run = self._e.run(job, budget)
-        budget.meter.processed += run.processed_count
-        self._out_of_memory = run.verdict is Verdict.OUT_OF_MEMORY
-        if run.verdict is Verdict.REFUTED:
-            return self._proved(run, part, premises, guided, method)
-        if run.verdict is not Verdict.SATURATED:
+        method = attempt.label + ("" if complete else f"@{len(premises)}")
+        ways = {Mode.E: self._alone, Mode.INSTANCES: self._by_instances}
+        found = ways.get(attempt.mode, self._in_rounds)(attempt, part, budget)
+        if not found:
+            return None
+        self._out_of_memory = found.run.verdict is Verdict.OUT_OF_MEMORY
+        if found.run.verdict is Verdict.REFUTED:
+            return self._proved(found, part, premises, method)
+        if found.run.verdict is not Verdict.SATURATED:
             return None
         self._saturated = len(premises)
         status = Status.COUNTER_SATISFIABLE if self._problem.conjectures else Status.SATISFIABLE
         return Outcome(status, method) if part.complete else None
 
+    def _alone(self, attempt: Attempt, part: Slice, budget: Budget) -> _Found:
+        return _Found(self._run(part.goals, part.clauses, attempt.strategy or AUTO, budget))
+
+    def _in_rounds(self, attempt: Attempt, part: Slice, budget: Budget) -> _Found | None:
+        settings, scorer = self._guide.settings(budget), self._guide.clause_scorer(budget)
+        settings = replace(settings, strategy=attempt.strategy or settings.strategy)
+        hybrid, switched = attempt.mode is not Mode.PURE, attempt.mode is Mode.SWITCHED
+        guided = GuidedSearch(self._e, part, scorer, settings, hybrid=hybrid)
+        run = guided.run(budget.share(settings.rounds.guided_share if switched else 1))
+        if switched and not run:
+            run = self._run(part.goals, [*part.clauses, *guided.lemmas()], AUTO, budget)
+        return _Found(run, guided.sources, guided.scores, guided.chosen) if run else None
+
+    def _by_instances(self, attempt: Attempt, part: Slice, budget: Budget) -> _Found | None:
+        strategy = attempt.strategy or MATCH
+        instances = propose(part, strategy, budget, self._budget, self._e.memory_mb)
+        if instances is None:
+            return None
+        # E needs milliseconds for these, unless cvc5 used a clause without instantiating it.
+        for wanted in (is_ground, None):
+            goals, clauses = (list(filter(wanted, c)) for c in (part.goals, part.clauses))
+            run = self._run(goals, [*instances, *clauses], SHORTEST, self._budget.share(_REFUTING))
+            if run.verdict is Verdict.REFUTED:
+                return _Found(run, instances=instances)
+        return None
+
+    def _run(self, goals: Sequence[str], clauses: Sequence[str], name: str, budget: Budget) -> Run:
+        job = Job(goals, clauses, name, None, self._traced, kept_limit=budget.clauses)
+        run = self._e.run(job, budget)
+        budget.meter.processed += run.processed_count
+        return run
+
     def _proved(
-        self,
-        run: Run,
-        part: Slice,
-        offered: Sequence[Statement],
-        guided: GuidedSearch | None,
-        method: str,
+        self, found: _Found, part: Slice, offered: Sequence[Statement], method: str
     ) -> Outcome | None:
-        sources = guided.sources if guided else {}
-        proof = ProofBuilder(self._e, self._encoding, sources, self._budget)
+        proof = ProofBuilder(self._e, self._encoding, found.sources, self._budget)
         try:
-            steps = proof.build(run)
+            steps = proof.build(found.run, found.instances)
         except DerivationError:  # a later attempt may do better
             return None
         if not self._problem.conjectures:
@@ -147,12 +172,12 @@ class Search:
             status = Status.CONTRADICTORY_AXIOMS
         ranking = self._ranking or Premises((), complete=False)
         ranked = zip(ranking.ranked[: len(offered)], ranking.scores, strict=False)
-        scores = proof.by_step(ranked, guided.scores if guided else {})
+        scores = proof.by_step(ranked, found.scores)
         trace = None
         if self._traced:
-            processed, unprocessed = run.state
+            processed, unprocessed = found.run.state
             sample = unprocessed[:: 1 + len(unprocessed) // TRACED_UNPROCESSED]
-            given = [*part.goals, *part.clauses, *(guided.chosen if guided else ()), *processed]
+            given = [*part.goals, *part.clauses, *found.chosen, *processed]
             trace = Trace(part.conjecture_text, proof.lemmas, given, sample)
         named = {steps[number].name: score for number, score in scores.items()}
         return Outcome(status, method, steps, proof.premises, named, trace)

@@ -1,6 +1,6 @@
 """How to search. A clause model carries these settings, since they are tuned together."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from ntp_tf.errors import InputError
 from ntp_tf.prover.encoding import CLAUSIFICATION
-from ntp_tf.prover.strategies import AUTO, FOR_ROUNDS, STRATEGIES
+from ntp_tf.prover.strategies import AUTO, FOR_ROUNDS, INSTANTIATIONS, MATCH, STRATEGIES
 
 Share = Annotated[float, Meta(gt=0, le=1)]
 Count = Annotated[int, Meta(ge=1)]
@@ -21,6 +21,7 @@ class Mode(StrEnum):
     PURE = "pure"  # the network picks every clause
     HYBRID = "hybrid"  # E's own queues pick some too
     SWITCHED = "switched"  # hybrid, and then E alone with the best lemmas
+    INSTANCES = "instances"  # E refutes the ground instances that cvc5 proposes
 
 
 class Rounds(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,18 +39,29 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
     """One entry of a schedule."""
 
     mode: Mode = Mode.E
-    strategy: str | None = None  # E's. Default: auto if it runs alone, else the model's own.
+    strategy: str | None = None  # E's, or cvc5's for instances. Default in rounds: the model's.
     premises: Count | None = None  # keep only this many of the best
     weight: Annotated[float, Meta(gt=0)] = 1  # its part of the time
 
+    @property
+    def label(self) -> str:
+        strategy = self.strategy or (AUTO if self.mode is Mode.E else None)
+        return f"{self.mode}:{strategy}" if strategy else self.mode.value
+
     def __post_init__(self) -> None:
-        if self.strategy:
+        if self.mode is Mode.INSTANCES:
+            _check_name(self.strategy or MATCH, INSTANTIATIONS)
+        elif self.strategy:
             _check_strategy(self.strategy, in_rounds=self.mode is not Mode.E)
 
 
+def _check_name(name: str, strategies: Collection[str]) -> None:
+    if name not in strategies:
+        raise ValueError(f"no strategy {name!r}; there are {', '.join(strategies)}")
+
+
 def _check_strategy(name: str, *, in_rounds: bool) -> None:
-    if name not in STRATEGIES:
-        raise ValueError(f"no strategy {name!r}; there are {', '.join(STRATEGIES)}")
+    _check_name(name, STRATEGIES)
     if in_rounds and name not in FOR_ROUNDS:
         raise ValueError(f"{name} may invent symbols, which rounds cannot allow")
 

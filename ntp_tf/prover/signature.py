@@ -5,6 +5,7 @@ plain words, one for each symbol. Plain words stay as they are, for the networks
 """
 
 import re
+from typing import NamedTuple
 
 from ntp_tf.logic.clausify import NEW, SignedAtom
 from ntp_tf.logic.syntax import App, Term, is_distinct
@@ -12,6 +13,12 @@ from ntp_tf.logic.tokens import LOWER_WORD
 from ntp_tf.prover.eprover import INVENTED
 
 _RESERVED = re.compile(rf"(?:sk|def|sym|num_)\d|equal$|{INVENTED.pattern}")
+
+
+class Symbol(NamedTuple):
+    name: str
+    arity: int
+    is_predicate: bool
 
 
 class Signature:
@@ -30,10 +37,9 @@ class Signature:
                 parts.append(("" if sign else "~") + self._text(atom, is_predicate=True))
         return "|".join(parts) or "$false"
 
-    def precedence(self) -> list[str]:
-        """Greatest first: by arity, and then the later met, so the goal's symbols are least."""
-        by_arity = sorted(self._names, key=lambda key: key[1])
-        return [self._names[key] for key in reversed(by_arity)]
+    def declared(self) -> list[Symbol]:
+        """Every name given so far, in the order of meeting, so the goal's come first."""
+        return [Symbol(name, *key[1:]) for key, name in self._names.items()]
 
     def _text(self, term: Term, is_predicate: bool = False) -> str:
         if not isinstance(term, App):

@@ -5,6 +5,8 @@ that proved what the others missed.
 """
 
 AUTO = "auto"
+SHORTEST = "shortest"  # for instances, where no clause is a distraction
+MATCH = "match"
 # What makes a run a round. It keeps every definition, for the later rounds' sake. AC handling is
 # off because E 2.6 goes on citing an AC axiom after freeing it as redundant, as a lemma often is.
 ROUND = (
@@ -62,6 +64,11 @@ STRATEGIES: dict[str, tuple[str, ...]] = {
         "--presat-simplify",
         _PREFIX_QUEUES,
     ),
+    SHORTEST: (
+        *(*_COMMON, "-tKBO6", "-WSelectNewComplexAHP", "--prefer-initial-clauses"),
+        *("--no-preprocessing", "--no-eq-unfolding"),
+        "-H(1*Clauseweight(ByLiteralNumber,1,1,1),2*Clauseweight(ConstPrio,1,1,1))",
+    ),
     "ground": (
         *(*_COMMON, "-tKBO6", "-warity", "-Garity", "-WSelectCQArNpEqFirst"),
         *("--prefer-initial-clauses", _SUPPORT, _GROUND_QUEUES),
@@ -73,3 +80,8 @@ FOR_ROUNDS = frozenset(
     for name, flags in STRATEGIES.items()
     if not any(flag.startswith(("--auto", "--split")) for flag in flags)
 )
+
+# cvc5's options for proposing instances. All of them try every known term once matching runs dry.
+INSTANTIATIONS: dict[str, tuple[str, ...]] = {
+    MATCH: ("enum-inst true",),
+}

@@ -70,7 +70,7 @@ def test_e_finishes_alone_when_the_network_is_lost(prove):
     assert result.message == "the server went away; E went on alone"
 
 
-@pytest.mark.parametrize("mode", [Mode.E, Mode.HYBRID])
+@pytest.mark.parametrize("mode", [Mode.E, Mode.HYBRID, Mode.INSTANCES])
 def test_terms_5000_deep(prove, mode):
     term = "f(" * 5000 + "a" + ")" * 5000
     result = prove(f"fof(a, axiom, ![X]: p(X)). fof(c, conjecture, p({term})).", mode)

@@ -1,0 +1,57 @@
+import pytest
+
+from ntp_tf.errors import SetupError
+from ntp_tf.logic.derivation import source_of
+from ntp_tf.logic.szs import Status
+from ntp_tf.prover import search, strategies
+from ntp_tf.prover.settings import Attempt, Mode
+from ntp_tf.prover.strategies import INSTANTIATIONS
+
+SUBSETS = """
+fof(subset, axiom, ![A,B]: (subset(A,B) <=> ![X]: (in(X,A) => in(X,B)))).
+fof(meet, axiom, ![X,A,B]: (in(X,meet(A,B)) <=> (in(X,A) & in(X,B)))).
+fof(idle, axiom, ![X]: ~in(X,empty)).
+fof(goal, conjecture, ![A,B]: subset(meet(A,B),meet(B,A))).
+"""
+
+
+@pytest.mark.parametrize("strategy", INSTANTIATIONS)
+def test_a_proof_states_each_instance_and_only_the_premises_that_it_needs(prove, strategy):
+    result = prove(SUBSETS, schedule=[Attempt(Mode.INSTANCES, strategy)])
+    assert (result.status, result.method) == (Status.THEOREM, f"instances:{strategy}")
+    assert sorted(result.premises) == ["goal", "meet", "subset"]
+    assert "instantiate" in [source_of(step).detail for step in result.steps]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Words of SMT-LIB, and names that end like our numbered variables.
+        "fof(a, axiom, ![X]: (and(X) => let(not(X,true), aX1_2))). fof(b, axiom, and(distinct))."
+        "fof(c, conjecture, let(not(distinct,true), aX1_2)).",
+        # No constant to instantiate with.
+        "fof(a, axiom, ![X]: p(X)). fof(c, conjecture, ?[X]: p(f(X))).",
+        # The only constant is the Skolem symbol of a formula that the proof does not need.
+        "fof(a, axiom, ![X]: p(X)). fof(b, axiom, ?[X]: q(X)). fof(c, conjecture, ?[X]: p(X)).",
+        # cvc5 solves for the variable instead of instantiating it.
+        "fof(a, axiom, ![X]: (X = a => p(X))). fof(c, conjecture, p(a)).",
+        "fof(a, axiom, ![X]: (p(X) => X = 1)). fof(c, conjecture, ~p(2)).",
+        "fof(c, conjecture, ![X]: X = X).",
+        "fof(a, axiom, ![X]: ('a b'(X) | $false)). fof(c, conjecture, 'a b'(\"|\")).",
+    ],
+)
+def test_awkward_clauses(prove, text):
+    result = prove(text, Mode.INSTANCES)
+    assert (result.status, result.method) == (Status.THEOREM, "instances")
+
+
+def test_nothing_that_cvc5_claims_is_believed(prove, monkeypatch):
+    monkeypatch.setattr(search, "propose", lambda *_: {})
+    result = prove("fof(a, axiom, ![X]: p(X)). fof(c, conjecture, q).", Mode.INSTANCES)
+    assert (result.status, result.method) == (Status.COUNTER_SATISFIABLE, "e:auto")
+
+
+def test_a_broken_cvc5_is_an_error_with_its_message(prove, monkeypatch):
+    monkeypatch.setitem(INSTANTIATIONS, strategies.MATCH, ("enum-inst maybe",))
+    with pytest.raises(SetupError, match=r"cvc5 failed: .*maybe"):
+        prove(SUBSETS, Mode.INSTANCES)
