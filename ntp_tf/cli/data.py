@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ntp_tf.cli.options import model_options
-from ntp_tf.cli.premise_data import premises
+from ntp_tf.cli.premise_data import definitions, premises
 from ntp_tf.cli.sweep import sweep
 from ntp_tf.cli.wordnet_data import wordnet
 from ntp_tf.corpora.fetch import BASE_URL, UPSTREAM
@@ -43,6 +43,13 @@ def build() -> None:
 @click.option("--out", required=True, help="A new folder, local or remote.")
 @click.option("--variant", help="For Mizar: bushy or chainy; needed or mixed.")
 @click.option("--sample", type=click.IntRange(min=1), help="Only this many training problems.")
+@click.option("--skip", type=click.IntRange(min=0), default=0, help="Training problems to skip.")
+@click.option(
+    "--library",
+    type=click.Path(exists=True, path_type=Path),
+    help="Give each problem the best facts of this library, ranked by k-NN.",
+)
+@click.option("--premises", type=click.IntRange(min=1), default=32, help="So many of them.")
 @click.option("--time", "seconds", type=click.FloatRange(0, min_open=True), default=1.0)
 @click.option("--clauses", type=click.IntRange(min=1), help="Also stop at this many processed.")
 @click.option("--processed", type=click.FloatRange(0), default=1.0, help="Negatives per positive.")
@@ -62,6 +69,7 @@ def clauses(
     """Prove the problems of CORPUS and label each clause by whether the proof used it.
 
     E searches alone, unless --models or --server names a model to guide it in hybrid mode.
+    With --skip the records extend earlier ones, so they have no valid or test split.
     """
     from ntp_tf.jobs.clause_examples import Negatives, Searches, write_clause_examples
 
@@ -78,4 +86,5 @@ def clauses(
 
 build.add_command(wordnet)
 build.add_command(premises)
+build.add_command(definitions)
 command.add_command(sweep)

@@ -5,6 +5,7 @@ import math
 import random
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,13 +16,14 @@ from msgspec import Meta, Struct
 from ntp_tf.corpora.corpus import open_corpus
 from ntp_tf.corpora.mizar import MizarCorpus
 from ntp_tf.corpora.problems import CorpusProblem
-from ntp_tf.corpora.splits import SPLITS
 from ntp_tf.errors import InputError
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.jobs.clause_searches import RankedFacts, TeachingSweep, WatchedGuide
 from ntp_tf.jobs.records import Features, Manifest, WriteRecords, encode_example, read_manifest
 from ntp_tf.jobs.runner import pipeline
 from ntp_tf.jobs.sweep import Sweep, Task
+from ntp_tf.library.store import open_library
 from ntp_tf.prover.encoding import CLAUSIFICATION
 from ntp_tf.prover.eprover import VARIABLE, executable
 from ntp_tf.prover.prover import Prover
@@ -38,9 +40,12 @@ class Searches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     corpus: Path
     variant: str | None = None
     sample: Annotated[int, Meta(ge=1)] | None = None  # training problems
+    skip: Annotated[int, Meta(ge=0)] = 0  # training problems that come before the sample
     seconds: Annotated[float, Meta(gt=0)] = 1.0
     clauses: Annotated[int, Meta(ge=1)] | None = None  # a limit that timing cannot move
     models: Path | None = None  # search in hybrid mode with these, and not with E alone
+    library: Path | None = None  # each problem gets its best facts, ranked by k-NN
+    premises: Annotated[int, Meta(ge=1)] = 32  # so many
 
 
 class Negatives(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -85,13 +90,10 @@ def _tasks(searches: Searches) -> list[Task]:
     corpus.check_split()
     known = corpus.proofs if isinstance(corpus, MizarCorpus) else {}
     held_out = searches.sample and min(math.ceil(searches.sample / 8), MAX_HELD_OUT)
-    return [
-        Task(problem, tuple(known.get(problem.name, ())))
-        for split in SPLITS
-        for problem in corpus.problems(
-            split, searches.sample if split == "train" else held_out, searches.variant
-        )
-    ]
+    names = corpus.names("train")[searches.skip :][: searches.sample]
+    if not searches.skip:  # or these records extend others, which have the held-out problems
+        names += [*corpus.names("valid", held_out), *corpus.names("test", held_out)]
+    return [Task(corpus.problem(n, searches.variant), tuple(known.get(n, ()))) for n in names]
 
 
 def _sweep(
@@ -99,17 +101,25 @@ def _sweep(
 ) -> Sweep:
     models = ModelLocation(searches.models) if searches.models else models
     models = models and models.held("clauses")
-    attempt = Attempt(Mode.HYBRID) if models else Attempt(strategy=search.strategy)
-    prover = Prover(
-        ModelGuide(models, search=search),
+    unguided = prover = Prover(
+        ModelGuide(None, search=search),
         seconds=searches.seconds,
         clauses=searches.clauses or math.inf,
-        schedule=[attempt],
+        schedule=[Attempt(strategy=search.strategy)],
         traced=True,
     )
+    if models:
+        guide = WatchedGuide(models, search=search)
+        prover = replace(unguided, guide=guide, schedule=[Attempt(Mode.HYBRID)])
     guided = (models.open("clauses").info.digest, search.rounds) if models and cache else None
     label = repr((CLAUSIFICATION, search.strategy, searches.seconds, searches.clauses, guided))
-    return Sweep(prover, cache, label)
+    facts = None
+    if searches.library:
+        # The premise network has learnt the training proofs, so it would rank them too well.
+        facts = RankedFacts(ModelGuide(None, searches.library.resolve(), "knn"), searches.premises)
+        library = open_library(searches.library)
+        label += repr((facts.top, searches.library, len(library.entries), len(library.proved)))
+    return TeachingSweep(prover, unguided, facts, cache, label)
 
 
 def _records(

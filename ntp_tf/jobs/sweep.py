@@ -1,9 +1,8 @@
 """A Beam transform that runs the prover over many problems."""
 
 import hashlib
-import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 
 import apache_beam as beam
@@ -14,19 +13,15 @@ from ntp_tf.corpora.problems import CorpusProblem
 from ntp_tf.errors import InputError, SetupError
 from ntp_tf.jobs.runner import advance
 from ntp_tf.jobs.sink import absolute, write_file
-from ntp_tf.logic.problem import Problem, ProblemReader
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.result import Result
-
-# Unneeded axioms that a hinted problem keeps, so that its search has something to avoid.
-DISTRACTORS = (10, 0)
 
 
 @dataclass(frozen=True)
 class Task:
     problem: CorpusProblem
-    hint: Sequence[str] = field(default=())  # the premises of a known proof, tried after a failure
+    hint: Sequence[str] = ()  # the premises of a known proof
 
 
 class Sweep(beam.DoFn):
@@ -67,18 +62,9 @@ class Sweep(beam.DoFn):
                 b"".join(iter(partial(file.read, 1 << 20), b"")), type=Result
             )
 
+    def search(self, task: Task) -> Result:
+        return self._prover.prove(task.problem.read, task.problem.name)
+
     def _prove(self, task: Task) -> Result:
-        result = self._prover.prove(task.problem.read, task.problem.name)
-        for distractors in DISTRACTORS if task.hint else ():
-            if not result.status.decided:
-                read = partial(_hinted, task, distractors)
-                result = self._prover.prove(read, task.problem.name)
+        result = self.search(task)
         return result if self._with_steps else msgspec.structs.replace(result, steps=())
-
-
-def _hinted(task: Task, distractors: int, reader: ProblemReader) -> Problem:
-    problem = task.problem.read(reader)
-    others = [axiom.name for axiom in problem.axioms if axiom.name not in task.hint]
-    extra = random.Random(problem.name).sample(others, min(distractors, len(others) // 2))
-    kept = {*task.hint, *extra}
-    return replace(problem, axioms=[axiom for axiom in problem.axioms if axiom.name in kept])

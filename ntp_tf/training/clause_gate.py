@@ -1,7 +1,9 @@
 """The measure of a clause model: problems proved within a number of processed clauses."""
 
+import ctypes
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +22,7 @@ from ntp_tf.prover.settings import Attempt, Mode, Settings
 from ntp_tf.prover.workers import in_order
 from ntp_tf.training.config import Positive
 
+_ADDR_NO_RANDOMIZE, _QUERY = 0x0040000, 0xFFFFFFFF  # of Linux's personality(2)
 log = logging.getLogger(__name__)
 
 
@@ -41,7 +44,8 @@ def count_proved(
     prover = Prover(
         guide, seconds=gate.seconds, clauses=gate.clauses, schedule=[Attempt(Mode.HYBRID)]
     )
-    statuses = list(in_order(partial(_status, prover), problems, gate.jobs))
+    with fixed_addresses():
+        statuses = list(in_order(partial(_status, prover), problems, gate.jobs))
     proved, late = sum(status.proved for status in statuses), statuses.count(Status.TIMEOUT)
     log.info(
         "  %s: %d of %d %s problems",
@@ -61,6 +65,21 @@ def gate_problems(gate: ClauseGate, split: Split) -> list[CorpusProblem]:
     corpus = open_corpus(gate.corpus)
     corpus.check_split()
     return corpus.problems(split, gate.sample, gate.variant)
+
+
+@contextmanager
+def fixed_addresses() -> Iterator[None]:
+    """Start child processes as `setarch -R` does. E orders some things by their addresses."""
+    personality = ctypes.CDLL(None).personality
+    before = personality(_QUERY)
+    if before < 0 or personality(before | _ADDR_NO_RANDOMIZE) < 0:  # as under Docker's seccomp
+        log.warning("  cannot turn off address randomisation, so E's searches may vary a little")
+        yield
+        return
+    try:
+        yield
+    finally:
+        personality(before)
 
 
 def _status(prover: Prover, problem: CorpusProblem) -> Status:

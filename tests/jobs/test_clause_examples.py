@@ -3,7 +3,10 @@ import tensorflow as tf
 
 from ntp_tf.corpora.splits import SPLITS, split_of
 from ntp_tf.errors import InputError
+from ntp_tf.inference.models import SHIPPED
 from ntp_tf.jobs.clause_examples import Negatives, Searches, label_clauses, write_clause_examples
+from ntp_tf.library.sources import Additions, build
+from ntp_tf.library.store import create_library
 from ntp_tf.prover.eprover import EProver
 from ntp_tf.prover.result import Trace
 
@@ -55,6 +58,34 @@ def test_a_rerun_takes_its_searches_from_the_cache(corpus, tmp_path, monkeypatch
     assert build("second") == first
     with pytest.raises(InputError, match="already holds records"):
         build("first")
+
+
+def test_samples_that_skip_each_other_share_no_training_problem(corpus, tmp_path):
+    def problems(name, **searches):
+        write_clause_examples([Searches(corpus=corpus, **searches)], str(tmp_path / name))
+        return {record["problem"] for record in records(tmp_path / name, "train")}
+
+    first, second = problems("first", sample=3), problems("second", sample=3, skip=3)
+    assert first
+    assert second
+    assert not first & second
+    assert not (tmp_path / "second/valid").exists()
+
+
+def test_a_library_gives_guided_searches_their_premises(tmp_path):
+    (goals := tmp_path / "goals").mkdir()
+    facts = ["fof(start, axiom, p(a))."]
+    for i in range(30):
+        (goals / f"goal{i}.p").write_text(f"fof(goal, conjecture, q{i}(a)).")
+        facts.append(f"fof(step{i}, axiom, ![X]: (p(X) => q{i}(X))).")
+    (goals / "broken.p").write_text("fof(")
+    (tmp_path / "facts.ax").write_text("\n".join(facts))
+    create_library(build(Additions([tmp_path / "facts.ax"]))[0], library := tmp_path / "library")
+    searches = Searches(corpus=goals, library=library, premises=4, models=SHIPPED, seconds=10)
+    write_clause_examples([searches], str(tmp_path / "out"), Negatives(processed=99))
+    own = [r for s in SPLITS for r in records(tmp_path / "out", s) if r["problem"] == b"goal7"]
+    assert b"~p(X1)|q7(X1)" in {record["clause"] for record in own if record["label"]}
+    assert sum(b"|" in record["clause"] for record in own) == 3
 
 
 def test_negatives_are_never_variants_of_used_clauses():

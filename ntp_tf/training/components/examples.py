@@ -11,7 +11,7 @@ from tfx.types import artifact_utils
 from tfx.types.standard_artifacts import ExampleAnomalies, Examples, Schema, TransformGraph
 
 from ntp_tf.errors import InputError
-from ntp_tf.jobs.records import read_manifest
+from ntp_tf.jobs.records import read_manifest, whole_files
 from ntp_tf.training import registry
 from ntp_tf.training.config import convert, from_json
 from ntp_tf.training.stored import write_arrays
@@ -38,7 +38,7 @@ def gather_examples(
                 raise InputError(f"{span} holds records for {made_for}, not {settings.task}")
         filled = []
         for split in SPLITS:
-            files = [file for span in spans for file in sorted(span.glob(f"{split}/*.tfrecord.gz"))]
+            files = [file for span in spans for file in whole_files(span, split)]
             if any(True for _ in tf.data.TFRecordDataset(list(map(str, files)), "GZIP").take(1)):
                 filled.append(split)
                 _copy(files, f"{examples.uri}/Split-{split}")

@@ -75,6 +75,9 @@ def compare(config: Config, candidate: str, rival: str | None, valid: str) -> Ve
     if rival and same_model(candidate, rival):
         return Verdict(True, "it is the incumbent", candidate)
     proved, rival_proved = _proved(config, candidate, valid), _proved(config, rival, valid)
+    if not proved and not rival_proved:
+        reason = "neither it nor its rival proves a validation problem; check [gate]"
+        return Verdict(False, reason, candidate, 0, 0)
     other = "the incumbent" if rival else registry.task(config.task).baseline
     reason = f"it proves {proved} validation problems, and {other} {rival_proved}"
     return Verdict(proved >= rival_proved, reason, candidate, proved, rival_proved)

@@ -1,0 +1,115 @@
+"""The searches that clause networks learn from: on ranked facts, and with hints after a failure."""
+
+import random
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from math import inf
+
+from msgspec import structs
+
+from ntp_tf.errors import InputError
+from ntp_tf.inference.guide import ModelGuide
+from ntp_tf.jobs.sweep import Sweep, Task
+from ntp_tf.logic.problem import Problem, ProblemReader
+from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.guidance import ClauseScorer
+from ntp_tf.prover.prover import Prover
+from ntp_tf.prover.result import Result, Trace
+
+# Unneeded axioms that a hinted problem keeps, so that its search has something to avoid.
+DISTRACTORS = (10, 0)
+FAVOURED = 100  # the best-scored clauses of a failed search stand for those that it processed
+SCORED = 300  # training takes only a sample of the others
+Read = Callable[[ProblemReader], Problem]
+Calls = list[dict[str, float]]  # the scores that a network gave, call by call
+
+
+@dataclass(frozen=True)
+class WatchedGuide(ModelGuide):
+    calls: Calls = field(default_factory=list, compare=False)
+
+    def clause_scorer(self, budget: Budget) -> ClauseScorer:
+        return _WatchedScorer(super().clause_scorer(budget), self.calls)
+
+
+@dataclass(frozen=True)
+class _WatchedScorer:
+    scorer: ClauseScorer
+    calls: Calls
+
+    def score(self, conjecture: str, clauses: Sequence[str], budget: Budget) -> Sequence[float]:
+        scores = self.scorer.score(conjecture, clauses, budget)
+        self.calls.append(dict(zip(clauses, scores, strict=True)))
+        return scores
+
+
+@dataclass(frozen=True)
+class RankedFacts:
+    """Gives a problem the best facts of a library, as the prover's slices do."""
+
+    ranking: ModelGuide
+    top: int
+
+    def reader(self, problem: Problem, hint: Sequence[str]) -> Read:
+        """The hinted facts come too, or many problems would have no proof."""
+        best = self.ranking.premises(problem, self.top, Budget(inf)).ranked[: self.top]
+        hinted = [fact for name in hint for fact in self.ranking.facts_for(problem)(name)]
+        facts = {fact.name: fact for fact in (*hinted, *best)}
+        # Sorted, so that a premise's place does not tell whether it is needed.
+        return lambda _: replace(problem, axioms=[facts[name] for name in sorted(facts)])
+
+
+class TeachingSweep(Sweep):
+    """After a failure, `unguided` looks for a proof among the premises of a known one.
+
+    What the network favoured in the failed search then counts against it, so it also learns from
+    the problems that it cannot prove yet.
+    """
+
+    def __init__(
+        self,
+        prover: Prover,
+        unguided: Prover,
+        facts: RankedFacts | None,
+        cache: str | None,
+        label: str,
+    ) -> None:
+        super().__init__(prover, cache, label)
+        self._unguided, self._facts = unguided, facts
+
+    def search(self, task: Task) -> Result:
+        guide, name = self._prover.guide, task.problem.name
+        calls = guide.calls if isinstance(guide, WatchedGuide) else []
+        calls.clear()
+        read: Read = task.problem.read
+        if self._facts:
+            with suppress(InputError):  # the prover reports it, as this problem's result
+                read = self._facts.reader(read(self._prover.reader), task.hint)
+        result = self._prover.prove(read, name)
+        failed = not result.status.decided
+        for distractors in DISTRACTORS if task.hint else ():
+            if not result.status.decided:
+                result = self._unguided.prove(partial(_hinted, read, task.hint, distractors), name)
+        if not result.trace or not calls:
+            return result
+        return structs.replace(result, trace=with_scored(result.trace, calls, failed=failed))
+
+
+def with_scored(trace: Trace, calls: Calls, *, failed: bool) -> Trace:
+    """Take the negatives from what the network was asked about, which is what it has to rank."""
+    inputs = calls[0]
+    derived = {clause: score for call in calls[1:] for clause, score in call.items()}
+    favoured = sorted(derived, key=derived.__getitem__, reverse=True)[:FAVOURED] if failed else []
+    others = random.Random(0).sample(list(derived), min(SCORED, len(derived)))
+    processed = [*inputs, *trace.processed, *favoured]
+    return structs.replace(trace, processed=processed, unprocessed=others or trace.unprocessed)
+
+
+def _hinted(read: Read, hint: Sequence[str], distractors: int, reader: ProblemReader) -> Problem:
+    problem = read(reader)
+    others = [axiom.name for axiom in problem.axioms if axiom.name not in hint]
+    extra = random.Random(problem.name).sample(others, min(distractors, len(others) // 2))
+    kept = {*hint, *extra}
+    return replace(problem, axioms=[axiom for axiom in problem.axioms if axiom.name in kept])
