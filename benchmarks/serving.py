@@ -12,21 +12,18 @@ import multiprocessing
 import os
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from unittest import mock
 
 import click
 import msgspec
 import numpy as np
-import psutil
+from processes import cost_of, ntp_serve
 
 from ntp_tf.cli.options import folder_option
 from ntp_tf.corpora.corpus import open_corpus
@@ -40,47 +37,8 @@ from ntp_tf.inference.wire import MESSAGES
 from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.settings import Mode
 
-NTP = (sys.executable, "-m", "ntp_tf")
 FIELDS = ("conjecture", "clause")
 path_argument = click.argument("path", type=click.Path(exists=True, path_type=Path))
-
-
-class Running(NamedTuple):
-    grpc: str
-    rest: str
-    process: psutil.Process
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    peak_mb: float
-
-
-@contextmanager
-def ntp_serve(folder: Path | None, *options: str) -> Iterator[Running]:
-    command = [*NTP, "serve", "--port=0", "--rest-port=0", *ModelLocation(folder).arguments()]
-    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout
-        try:
-            grpc, rest = server.stdout.readline().strip(), server.stdout.readline().strip()
-            yield Running(grpc, rest, psutil.Process(server.pid))
-        finally:
-            server.terminate()
-
-
-def cost_of(*arguments: object) -> Cost:
-    """Of a whole command, from the shell."""
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen([*NTP, *map(str, arguments)], stdout=subprocess.DEVNULL) as child:
-        # The child's own high-water mark would start from this process's, so it is sampled.
-        while not (waited := os.wait4(child.pid, os.WNOHANG))[0]:
-            peak = max(peak, child.memory_info().rss)
-            time.sleep(0.005)
-    _, status, usage = waited
-    assert status == 0
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return Cost(wall, cpu, peak / 2**20)
 
 
 def real_rows(records: Path) -> list[tuple[str, str]]:
@@ -245,6 +203,8 @@ def soak(path: Path, folder: Path | None, seconds: float, provers: int) -> None:
             counts: Counter[str] = Counter()
             for each in running.get(seconds + 600):
                 counts.update(each)
+            pool.close()  # workers that are killed instead leave their semaphores behind
+            pool.join()
             counts["server's MB"] = server.process.memory_info().rss >> 20
     counts["failed requests"] = sum(n for name, n in counts.items() if name.startswith("FAILED"))
     for name, number in sorted(counts.items()):

@@ -12,6 +12,7 @@ from ntp_tf.errors import InputError
 from ntp_tf.files import read_text
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.inference.protocol import MAX_ROWS
 from ntp_tf.logic.problem import Problem, ProblemReader
 from ntp_tf.logic.reader import parse
 from ntp_tf.logic.syntax import Statement
@@ -103,7 +104,9 @@ def rank(
 def score(conjecture: str, clauses: Sequence[str], *, models: Models = None) -> list[float]:
     """The clause model's logits. `conjecture` is the negation's clauses, as `(c1)&(c2)`."""
     budget = Budget(math.inf)
-    return list(_guide(None, models).clause_scorer(budget).score(conjecture, clauses, budget))
+    scorer = _guide(None, models).clause_scorer(budget)
+    batches = (clauses[start : start + MAX_ROWS] for start in range(0, len(clauses), MAX_ROWS))
+    return [logit for batch in batches for logit in scorer.score(conjecture, batch, budget)]
 
 
 def _guide(library: Location | None, models: Models, selector: str | None = None) -> ModelGuide:

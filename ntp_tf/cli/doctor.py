@@ -38,6 +38,7 @@ def command() -> None:
 
     parts = [
         Part("eprover", "proving", eprover.version, "apt-get install eprover"),
+        package("cvc5", "proving", _REINSTALL),
         package("tensorflow", "proving", _REINSTALL),
         package("tensorflow-text", "proving", _REINSTALL),
         model("clauses", "proving"),

@@ -1,12 +1,12 @@
 """`ntp prove`: search for proofs."""
 
 import functools
+import json
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
-import msgspec
 
 from ntp_tf import api
 from ntp_tf.cli.options import (
@@ -147,7 +147,8 @@ def _report(result: Result, as_json: bool, *, with_proof: bool) -> None:
         click.echo(f"ntp: {result.message}", err=True)
     if as_json:
         proof = {"proof": result.proof} if with_proof else {}
-        click.echo(msgspec.json.encode(result.summary() | proof))
+        line = json.dumps(result.summary() | proof, ensure_ascii=False, separators=(",", ":"))
+        click.echo(line.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
         return
     click.echo(result.status_line)
     if result.status.decided:

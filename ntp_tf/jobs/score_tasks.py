@@ -14,6 +14,7 @@ from msgspec import Struct
 from ntp_tf.errors import InputError
 from ntp_tf.inference.guide import ModelGuide, clause_scores
 from ntp_tf.inference.models import Model, ModelLocation
+from ntp_tf.inference.protocol import MAX_ROWS
 from ntp_tf.logic.clausify import clausify
 from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.reader import parse_formula
@@ -22,8 +23,6 @@ from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Encoding
 
 Key: TypeAlias = str | int
-
-_BATCH = 1024
 
 
 class ScoringTask(ABC):
@@ -86,8 +85,8 @@ class ClauseScoring(ScoringTask):
         conjectures = [example[0] for example in examples]
         order = sorted(range(len(examples)), key=conjectures.__getitem__)
         rows: list[Any] = [None] * len(examples)
-        for start in range(0, len(order), _BATCH):
-            places = order[start : start + _BATCH]
+        for start in range(0, len(order), MAX_ROWS):
+            places = order[start : start + MAX_ROWS]
             goals, clauses, made_here = zip(*map(examples.__getitem__, places), strict=True)
             scores = clause_scores(loaded, goals, clauses)
             for place, score, clause, show in zip(places, scores, clauses, made_here, strict=True):

@@ -42,8 +42,9 @@ class Answer(Enum):
 def entails(premises: Sequence[Formula], conclusion: Formula, seconds: float) -> Answer:
     """Different numerals and distinct objects are taken to be unequal, as TPTP has it."""
     # Each solver can be lost where another is quick, so they take ever longer turns.
-    for share in _TURNS:
-        for solver, is_exact in _solvers(premises, conclusion):
+    turns = itertools.tee(_solvers(premises, conclusion), len(_TURNS))  # each query is built once
+    for share, solvers in zip(_TURNS, turns, strict=True):
+        for solver, is_exact in solvers:
             answer = solver(share * seconds)
             if answer is Answer.FOLLOWS or (is_exact and answer is Answer.DOES_NOT_FOLLOW):
                 return answer

@@ -22,7 +22,7 @@ class VerbatimReader(StatementReader):
         """Its text on one line, without comments, and with quoted words spelled canonically."""
         start = self.at
         self._skip_formula()
-        pieces = []
+        pieces: list[str] = []
         for match in list(TOKEN.finditer(self.text, *self.span))[start : self.at]:
             # Tokens that touch stay together, since operators like `@+` and `!>` are several.
             gap = " " if match.start(1) > match.start() else ""

@@ -229,8 +229,9 @@ class EProver:
         seconds = budget.seconds
         if seconds <= 0:
             return Verdict.STOPPED, ""
-        # E's own limit takes whole seconds. It sizes E's schedule, and ends E if we are killed.
-        limits = [f"--cpu-limit={math.ceil(min(seconds, 1e9))}", f"--memory-limit={self.memory_mb}"]
+        # E's own limit only ends it if we are killed. It is coarse and can strike early.
+        backstop = math.ceil(min(seconds, 1e8) * 1.2 + 1)
+        limits = [f"--cpu-limit={backstop}", f"--memory-limit={self.memory_mb}"]
         command = [executable(), "--silent", "--print-statistics", *limits, *flags]
         done = process.run(command, text, seconds)
         budget.meter.outside += done.seconds

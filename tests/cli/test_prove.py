@@ -1,9 +1,11 @@
 import csv
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -77,6 +79,12 @@ def test_a_script_written_for_eprover(ntp, examples):
     assert (done.returncode, "SZS status Theorem" in done.stdout) == (0, True)
 
 
+def test_a_file_name_that_is_not_utf8(ntp, examples, tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.p")
+    path.write_text((examples / "socrates.p").read_text())
+    assert json.loads(ntp("prove", tmp_path, "--json").stdout)["problem"] == str(path)
+
+
 def test_two_problems_may_not_share_a_proof_file(ntp, examples, tmp_path):
     (tmp_path / "socrates.p").write_text("fof(a, conjecture, $true).")
     done = ntp("prove", examples / "socrates.p", tmp_path, "--proofs", tmp_path)
@@ -90,30 +98,30 @@ def descendants(pid):
     return [found for child in children for found in (child, *descendants(child))]
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_no_e_behind(tmp_path, number, jobs):
+def is_running(pid, program):
+    with suppress(OSError):
+        words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+        return any(word.endswith(program) for word in words)
+    return False
+
+
+@pytest.mark.parametrize(
+    ("number", "jobs", "mode", "program"),
+    [
+        *((n, jobs, "e", "/eprover") for n in (signal.SIGINT, signal.SIGTERM) for jobs in (1, 2)),
+        (signal.SIGTERM, 1, "instances", "/cvc5_child.py"),
+    ],
+)
+def test_a_signal_leaves_no_solver_behind(tmp_path, number, jobs, mode, program):
     for name in "abc":
         (tmp_path / f"{name}.p").write_text(ENDLESS)
-    command = [
-        sys.executable,
-        "-m",
-        "ntp_tf",
-        "prove",
-        tmp_path,
-        "--mode=e",
-        "--time=60",
-        f"--jobs={jobs}",
-    ]
+    command = [sys.executable, "-m", "ntp_tf", "prove", tmp_path, f"--mode={mode}", "--time=60"]
+    command.append(f"--jobs={jobs}")
     with subprocess.Popen(command) as prover:
         running = []
         while len(running) < jobs and prover.poll() is None:
             time.sleep(0.1)
-            running = [
-                p
-                for p in descendants(prover.pid)
-                if Path(f"/proc/{p}/comm").read_text() == "eprover\n"
-            ]
+            running = [pid for pid in descendants(prover.pid) if is_running(pid, program)]
         prover.send_signal(number)
         assert prover.wait(50) == 128 + number
     assert not any(Path(f"/proc/{pid}").exists() for pid in running)

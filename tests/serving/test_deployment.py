@@ -10,8 +10,8 @@ import yaml
 from google.protobuf import text_format
 from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
-from ntp_tf.inference.client.remote import MAX_ROWS
 from ntp_tf.inference.models import SHIPPED, TASKS
+from ntp_tf.inference.protocol import MAX_ROWS
 
 SERVING = Path(__file__).parents[2] / "serving"
 

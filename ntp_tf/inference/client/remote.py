@@ -11,11 +11,10 @@ from ntp_tf.errors import SetupError
 from ntp_tf.inference.client.connection import Connection
 from ntp_tf.inference.client.transport import connect
 from ntp_tf.inference.models import DESCRIBE, ModelInfo, decode_info
-from ntp_tf.inference.protocol import MAX_REQUEST_BYTES, Code, RequestError, Spec
+from ntp_tf.inference.protocol import MAX_REQUEST_BYTES, MAX_ROWS, Code, RequestError, Spec
 from ntp_tf.inference.tensors import Array, Column, row_count
 from ntp_tf.prover.guidance import GuidanceLostError
 
-MAX_ROWS = 1024  # of one request; TF Serving refuses more than its max_batch_size
 MAX_BYTES = MAX_REQUEST_BYTES // 8  # as JSON, numbers take up to six times their size
 
 
