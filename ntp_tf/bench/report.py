@@ -21,6 +21,7 @@ def as_text(summary: Summary) -> str:
         f" {s.satisfiable:12} {len(s.faults):7}"
         for s in summary.scores
     ]
+    lines.append(f"any but the baselines: {summary.union}")
     lines += [
         f"{c.system} against {c.baseline}: {c.proved - c.baseline_proved:+} of {c.problems}"
         f" (95%: {c.interval[0]:+.0f} to {c.interval[1]:+.0f})"

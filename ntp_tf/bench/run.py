@@ -16,6 +16,7 @@ from ntp_tf.bench.suites import Suite
 from ntp_tf.bench.systems import Case, System, stated_status
 from ntp_tf.corpora.problems import Corpus
 from ntp_tf.errors import InputError
+from ntp_tf.files import writing
 from ntp_tf.logic.checker import check_proof
 from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.logic.szs import Status
@@ -73,11 +74,11 @@ def run_benchmark(
     work = _Runner(suite, source, dict(zip(keys, systems, strict=True)))
     out.mkdir(parents=True, exist_ok=True)
     finished = len(names) - len(pending)
-    with (out / ROWS).open("ab", buffering=0) as file:
-        results = in_order(work, pending.items(), jobs)
-        for done in tqdm(results, total=len(names), initial=finished, unit="problem", disable=None):
+    results = in_order(work, pending.items(), jobs)
+    for done in tqdm(results, total=len(names), initial=finished, unit="problem", disable=None):
+        with writing(out / ROWS), (out / ROWS).open("ab") as file:
             file.write(msgspec.json.Encoder().encode_lines(done))
-            rows.update(((row.key, row.problem), row) for row in done)
+        rows.update(((row.key, row.problem), row) for row in done)
     return [rows[pair] for pair in wanted]
 
 

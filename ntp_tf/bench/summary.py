@@ -45,6 +45,7 @@ class Summary(Struct, frozen=True):
     scores: list[Score]
     comparisons: list[Comparison]
     disputed: list[str]  # one system proved them and another found a model
+    union: int = 0  # problems that any system proved, baselines aside
 
 
 def summarise(rows: Sequence[Row], setting: dict[str, str]) -> Summary:
@@ -68,7 +69,8 @@ def summarise(rows: Sequence[Row], setting: dict[str, str]) -> Summary:
     disputed = proved & {
         row.problem for row in rows if row.status.decided and not row.status.proved
     }
-    return Summary(SUMMARY_FORMAT, setting, scores, comparisons, sorted(disputed))
+    union = {row.problem for row in rows if row.solved and specs[row.system].name not in BASELINES}
+    return Summary(SUMMARY_FORMAT, setting, scores, comparisons, sorted(disputed), len(union))
 
 
 def _score(system: str, rows: list[Row]) -> Score:

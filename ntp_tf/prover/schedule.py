@@ -9,13 +9,19 @@ from ntp_tf.prover.settings import Attempt, Mode, Settings
 
 # With more axioms than this, a problem is treated like a goal with a library.
 MANY_AXIOMS = 200
-# What `auto` tries on a small problem before it loads a model: seconds, and share at the most.
-OPENING = ((Attempt(), 0.03, 0.05), (Attempt(Mode.INSTANCES), 0.3, 0.2))
+# Beyond so many, ranking them twice would cost about as much as loading the models.
+HUGE = 20_000
+# Loading the models takes seconds, and most problems need none. Here a weight is the seconds.
+_OPENING = (Attempt(weight=0.03), Attempt(Mode.INSTANCES, weight=0.25))
+_LARGE_OPENING = (Attempt(Mode.E, "mizar", 16, 0.03), Attempt(Mode.INSTANCES, None, 48, 0.15))
+_OPENING_SHARE = 0.25  # of the budget, at the most
 
 
-def opening(budget: Budget) -> Iterator[tuple[Attempt, Budget]]:
-    for attempt, seconds, share in OPENING:
-        yield attempt, budget.share(min(share, seconds / max(budget.seconds, 1e-9)))
+def opening(axioms: int, budget: Budget) -> tuple[Sequence[Attempt], float]:
+    """What `auto` tries on a problem before it loads a model, and with what share of `budget`."""
+    attempts = () if axioms > HUGE else _LARGE_OPENING if axioms > MANY_AXIOMS else _OPENING
+    seconds = sum(attempt.weight for attempt in attempts)
+    return attempts, min(_OPENING_SHARE, seconds / max(budget.seconds, 1e-9))
 
 
 def schedule_of(mode: Mode, settings: Settings, *, large: bool) -> Sequence[Attempt]:
@@ -34,7 +40,11 @@ def fitted(schedule: Sequence[Attempt], axioms: int) -> list[Attempt]:
     return [replace(attempt, weight=weight) for attempt, weight in weights.items()]
 
 
-def with_shares(schedule: Sequence[Attempt]) -> Iterator[tuple[Attempt, float]]:
-    """Each attempt's share of what is left when it starts, so that unused time passes on."""
+def with_shares(schedule: Sequence[Attempt], whole: float = 1) -> Iterator[tuple[Attempt, float]]:
+    """Each attempt's share of what is left when it starts, so that unused time passes on.
+
+    Together they get the fraction `whole` of the budget.
+    """
+    kept = sum(attempt.weight for attempt in schedule) * (1 / whole - 1) if schedule else 0
     for i, attempt in enumerate(schedule):
-        yield attempt, attempt.weight / sum(later.weight for later in schedule[i:])
+        yield attempt, attempt.weight / (kept + sum(later.weight for later in schedule[i:]))

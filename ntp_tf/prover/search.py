@@ -1,5 +1,6 @@
 """The search for one problem: a schedule of attempts, each on a slice of the premises."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -79,16 +80,17 @@ class Search:
         if mode is Mode.E and not self._guide.has_library:
             return None
         large = self._guide.has_library or len(self._problem.axioms) > MANY_AXIOMS
-        if mode is Mode.AUTO and not large:
-            for attempt, budget in opening(self._budget):
-                if outcome := self._attempt(attempt, budget):
-                    return outcome
+        if mode is Mode.AUTO and not self._guide.has_library:
+            unaided = copy.copy(self)  # shares the clauses, but will rank in its own way
+            unaided._guide = self._guide.without_models()
+            if outcome := unaided._follow(*opening(len(self._problem.axioms), self._budget)):
+                return outcome
         return self._follow(schedule_of(mode, self._guide.settings(self._budget), large=large))
 
-    def _follow(self, schedule: Sequence[Attempt]) -> Outcome | None:
+    def _follow(self, schedule: Sequence[Attempt], whole: float = 1) -> Outcome | None:
         if not self._guide.has_library:
             schedule = fitted(schedule, len(self._problem.axioms))
-        for attempt, share in with_shares(schedule):
+        for attempt, share in with_shares(schedule, whole):
             if self._budget.spent:
                 break
             self._premises(attempt.premises)  # ranking is for all attempts, so no one share pays

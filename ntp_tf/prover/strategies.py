@@ -84,4 +84,8 @@ FOR_ROUNDS = frozenset(
 # cvc5's options for proposing instances. All of them try every known term once matching runs dry.
 INSTANTIATIONS: dict[str, tuple[str, ...]] = {
     MATCH: ("enum-inst true",),
+    "interleave": ("enum-inst true", "enum-inst-interleave true"),
+    "multi": ("enum-inst true", "multi-trigger-when-single true", "multi-trigger-priority true"),
+    "relevant": ("enum-inst true", "relevant-triggers true", "decision justification"),
+    "wide": ("enum-inst true", "trigger-sel all"),
 }

@@ -84,6 +84,7 @@ def test_late_proofs_do_not_count_and_systems_are_compared_in_pairs():
     ]
     summary = summarise(rows, {})
     assert [(s.proved, s.per_cpu_second) for s in summary.scores] == [(3, 1.0), (2, 0.5)]
+    assert summary.union == 3
     (comparison,) = summary.comparisons
     assert (comparison.only_system, comparison.only_baseline) == (["p1", "p2"], ["p3"])
     assert comparison.interval[0] < 0 < 1 < comparison.interval[1]

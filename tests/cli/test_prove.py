@@ -53,6 +53,14 @@ def test_an_easy_problem_does_not_load_tensorflow(examples):
     assert printed == b"Theorem False\n"
 
 
+def test_nor_does_an_easy_theorem_among_many_axioms(tmp_path):
+    axioms = "".join(f"fof(a{i}, axiom, ![X]: (p{i}(X) => q{i}(X)))." for i in range(500))
+    (tmp_path / "many.p").write_text(axioms + "fof(c, conjecture, p7(a) => q7(a)).")
+    script = "import sys, ntp_tf; print(ntp_tf.prove(sys.argv[1]).status, 'keras' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "many.p"])
+    assert printed == b"Theorem False\n"
+
+
 def test_printed_output_is_a_proof_that_checks(ntp, examples, tmp_path):
     problem, proof = examples / "socrates.p", tmp_path / "my proof"
     done = ntp("prove", "-", input=problem.read_text())

@@ -10,3 +10,4 @@ def test_slices_that_hold_every_axiom_become_one_attempt():
 def test_shares_are_of_the_time_that_is_left():
     schedule = [Attempt(weight=2), Attempt(), Attempt()]
     assert [share for _, share in with_shares(schedule)] == [0.5, 0.5, 1]
+    assert [share for _, share in with_shares(schedule, 0.5)] == [2 / 8, 1 / 6, 1 / 5]
