@@ -17,3 +17,7 @@ class SetupError(NtpError):
     """Something that the product needs is missing or broken: E, a model, a server, the disk."""
 
     exit_status = 3
+
+
+class WriteError(SetupError, OSError):
+    """A file could not be written. Code that can do without the file catches it as an OSError."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from ntp_tf.errors import InputError, SetupError
+from ntp_tf.errors import InputError, WriteError
 
 MAX_FILE_BYTES = 1 << 30
 
@@ -68,7 +68,7 @@ def writing(target: Path | str) -> Iterator[None]:
     """Name `target` if the disk fails, which the system's own message does not."""
     try:
         yield
-    except BrokenPipeError:  # the reader has seen enough
+    except (WriteError, BrokenPipeError):  # named already, or the reader has seen enough
         raise
     except OSError as error:
-        raise SetupError(f"cannot write {target}: {error.strerror or error}") from None
+        raise WriteError(f"cannot write {target}: {error.strerror or error}") from None

@@ -6,7 +6,7 @@ FROM apache/beam_python3.11_sdk:2.79.0
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends eprover wordnet-base \
     && rm -rf /var/lib/apt/lists/*
-COPY pyproject.toml README.md requirements.txt /src/
+COPY pyproject.toml README.md LICENSE requirements.txt /src/
 COPY ntp_tf /src/ntp_tf
 RUN pip install --no-cache-dir --no-deps --requirement /src/requirements.txt /src
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 import msgspec
 
-from ntp_tf.cli.options import json_option
+from ntp_tf.cli.options import EXISTING_FILE, EXISTING_FOLDER, json_option
 
 
 @click.command(epilog="Example: ntp check examples/socrates.p proofs/socrates.proof")
-@click.argument("problem", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument("proof", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("problem", type=EXISTING_FILE)
+@click.argument("proof", type=EXISTING_FILE)
 @click.option(
     "--library",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=EXISTING_FOLDER,
     help="The proof may also use the facts of this library that precede the goal.",
 )
 @json_option

@@ -1,6 +1,7 @@
 """The `ntp` entry point: finds subcommands and turns errors into exit statuses."""
 
 import importlib
+import os
 import signal
 import sys
 from typing import Any
@@ -44,6 +45,10 @@ class _Commands(click.Group):
             raise
         except (NtpError, OSError) as error:
             click.echo(f"ntp: {error}", err=True)
+            try:
+                sys.stdout.flush()
+            except OSError:  # Python would try again at exit, and replace our status with its own
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(error.exit_status if isinstance(error, NtpError) else SetupError.exit_status)
 
 

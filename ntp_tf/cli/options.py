@@ -14,6 +14,7 @@ from ntp_tf.prover.settings import Mode
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 jobs_option = click.option(
@@ -30,7 +31,7 @@ selector_option = click.option(
 folder_option = click.option(
     "--models",
     "folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=EXISTING_FOLDER,
     help="A folder of NAME/VERSION SavedModels. Default: the shipped ones.",
 )
 
@@ -72,7 +73,7 @@ search_options = stacked(
     ),
     click.option(
         "--library",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        type=EXISTING_FOLDER,
         help="Also use this library's facts.",
     ),
 )

@@ -16,7 +16,7 @@ from ntp_tf.cli.options import (
     search_options,
     selector_option,
 )
-from ntp_tf.errors import InputError, SetupError
+from ntp_tf.errors import InputError, WriteError
 from ntp_tf.files import decode, read_bytes, staged, writing
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.logic.problem import problem_files
@@ -87,7 +87,7 @@ def command(
             if proofs and result.proof:
                 try:
                     _save(proofs / f"{result.name}.proof", f"{result.status_line}\n{result.proof}")
-                except SetupError as error:
+                except WriteError as error:
                     click.echo(f"ntp: {error}; printing the proofs instead", err=True)
                     proofs, worst = None, error.exit_status
             with writing("standard output"):

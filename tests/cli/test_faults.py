@@ -74,7 +74,8 @@ def test_proofs_that_do_not_fit_on_the_disk_are_printed(ntp, tmp_path):
     assert [path.name for path in proofs.iterdir()] == ["0.proof"]
 
 
-def test_a_full_standard_output(examples):
+def test_a_full_standard_output(examples, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     command = [sys.executable, "-m", "ntp_tf", "prove", examples / "socrates.p"]
     with open("/dev/full", "w") as full:  # noqa: PTH123
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
