@@ -4,4 +4,5 @@ import sys
 
 import pytest
 
-sys.exit(pytest.main(["-p", "no:cacheprovider", *sys.argv[1:]]))
+if __name__ == "__main__":  # processes that the tests spawn import this file again
+    sys.exit(pytest.main(["-p", "no:cacheprovider", *sys.argv[1:]]))
