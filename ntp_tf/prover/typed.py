@@ -16,7 +16,7 @@ from ntp_tf.logic.derivation import source_of
 from ntp_tf.logic.printer import format_formula, format_statement
 from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.reader import parse
-from ntp_tf.logic.syntax import App, Statement
+from ntp_tf.logic.syntax import App, Language, Statement
 from ntp_tf.logic.szs import Status
 from ntp_tf.logic.tokens import NUMBER, QUOTED, TOKEN, canonical_number
 from ntp_tf.logic.typed import VerbatimReader
@@ -26,6 +26,7 @@ from ntp_tf.prover.result import Result
 
 METHOD = "e:typed"
 _ROLES = ("type", "hypothesis", "definition", "negated_conjecture")  # any other is an axiom
+_UNDECIDED = {Verdict.STOPPED: Status.TIMEOUT, Verdict.OUT_OF_MEMORY: Status.MEMORY_OUT}
 _PLAIN = frozenset({"$i", "$true", "$false"})
 # E knows little or nothing of these, which can cost a proof but not make a wrong one.
 _BUILT_IN = re.compile(
@@ -40,26 +41,26 @@ _UNTYPED_VARIABLE = re.compile(rf"{QUOTED}|(?<=[\[,])( ?[A-Z]\w*) ?(?=[,\]])")
 def prove_typed(
     problem: Problem, e: EProver, budget: Budget, label: str, *, has_library: bool
 ) -> Result:
-    statements = list(map(_with_types, _for_e(problem, label)))
-    plain = [_is_plain(statement, label, budget) for statement in statements]
+    statements, lines, is_plain = _for_e(problem, label), [], True
+    for statement in statements:
+        budget.tick()
+        is_plain &= _is_plain(statement, label)
+        lines.append(format_statement(_with_types(statement)))
     try:
-        verdict, derivation = e.run_typed(list(map(format_statement, statements)), budget)
+        verdict, derivation = e.run_typed(lines, budget)
     except ERefusedError as error:
         at = f" (in {statements[error.line - 1].name})" if 0 < error.line <= len(statements) else ""
         raise _inappropriate(label, f"{error}{at}") from None
     steps = _steps(derivation) if verdict is Verdict.REFUTED else ()
     premises = _premises(problem, steps)
     remark = f"{label} is typed, so E ran unguided" + " and without the library" * has_library
-    status = {
-        Verdict.STOPPED: Status.TIMEOUT,
-        Verdict.OUT_OF_MEMORY: Status.MEMORY_OUT,
-    }.get(verdict, Status.GAVE_UP)
+    status = _UNDECIDED.get(verdict, Status.GAVE_UP)
     if verdict is Verdict.REFUTED:
         used_goal = any(step.role == "conjecture" for step in steps)
         status = Status.THEOREM if used_goal else Status.CONTRADICTORY_AXIOMS
         status = status if problem.conjectures else Status.UNSATISFIABLE
         remark += "; the proof is E's own, which `ntp check` cannot verify"
-    elif verdict is Verdict.SATURATED and all(plain) and not has_library:
+    elif verdict is Verdict.SATURATED and is_plain and not has_library:
         status = Status.COUNTER_SATISFIABLE if problem.conjectures else Status.SATISFIABLE
     method = METHOD if status.decided else ""
     seconds = budget.meter.seconds
@@ -75,11 +76,8 @@ def _for_e(problem: Problem, label: str) -> list[Statement]:
     if "cnf" in languages or {"thf"} < languages:
         raise _inappropriate(label, "its conjectures must all be in fof and tff, or all in thf")
     goal = " & ".join(f"({format_formula(s.formula)})" for s in problem.conjectures)
-    name = problem.conjectures[0].name
-    return [
-        *axioms,
-        Statement(name, "conjecture", App(goal), "thf" if "thf" in languages else "tff"),
-    ]
+    language: Language = "thf" if "thf" in languages else "tff"
+    return [*axioms, Statement(problem.conjectures[0].name, "conjecture", App(goal), language)]
 
 
 def _with_types(statement: Statement) -> Statement:
@@ -96,12 +94,10 @@ def _with_types(statement: Statement) -> Statement:
     return replace(statement, formula=App(text), language=language)
 
 
-def _is_plain(statement: Statement, label: str, budget: Budget) -> bool:
+def _is_plain(statement: Statement, label: str) -> bool:
     """Whether it is many-sorted first-order logic and no more. Raises if E would misread it."""
-    budget.tick()
-    tokens = [
-        t for t in TOKEN.findall(format_formula(statement.formula)) if t not in ("", "(", ")")
-    ]
+    text = format_formula(statement.formula)
+    tokens = [token for token in TOKEN.findall(text) if token not in ("", "(", ")")]
     if statement.role == "type" and (tokens[-1:] == ["$o"] or tokens[1:] == [":", "$tType"]):
         tokens.pop()  # a predicate or a sort
     special = {t for t in tokens if t[0] in '$"' or NUMBER.fullmatch(t)}

@@ -46,6 +46,14 @@ def test_includes_along_many_paths_do_not_multiply(tmp_path):
     assert len(ProblemReader().read(write(tmp_path / "x.p", "include('19.ax').")).axioms) == 1
 
 
+def test_includes_nest_only_so_deep(tmp_path):
+    for i in range(102):
+        write(tmp_path / f"{i}.ax", f"include('{i - 1}.ax')." if i else "fof(a, axiom, p).")
+    assert ProblemReader().read(tmp_path / "100.ax").axioms
+    with pytest.raises(InputError, match="more than 100 nested includes"):
+        ProblemReader().read(tmp_path / "101.ax")
+
+
 def test_text_that_is_not_utf8_is_refused_with_its_line(tmp_path):
     (tmp_path / "x.p").write_bytes("fof(a, axiom, p).\n% Théorème".encode("latin-1"))
     with pytest.raises(InputError, match=r"x\.p:2: not UTF-8"):

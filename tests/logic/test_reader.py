@@ -94,6 +94,11 @@ def test_depth_limit():
         parse_formula(nested(MAX_DEPTH))
 
 
+def test_distinct_has_a_limit_since_it_grows_with_the_square():
+    with pytest.raises(TptpError, match="limit of 2,000 arguments"):
+        parse_formula(f"$distinct({','.join(f'c{i}' for i in range(2001))})")
+
+
 @given(formulas(("a", "-1/2", '"o \\" %"', "'B'"), ("f", "'f.g'"), ("p", "'\\'/*'")))
 def test_printing_then_reading_changes_nothing(formula):
     statement = Statement("s", "axiom", formula)
