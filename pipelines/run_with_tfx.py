@@ -1,19 +1,27 @@
 """A runner file for TFX's own command line. NTP_CONFIG and NTP_ROOT say what to run, and where.
 
-export NTP_CONFIG=pipelines/clauses_smoke.toml NTP_ROOT=work/smoke
-tfx pipeline create --engine=local --pipeline_path=pipelines/run_with_tfx.py
-tfx run create --engine=local --pipeline_name=ntp-clauses
+docs/pipelines.md has the commands.
 """
 
 import os
+import sys
 from pathlib import Path
 
+from ntp_tf.errors import NtpError
 from ntp_tf.training.builder import create_pipeline
 from ntp_tf.training.config import load
+from ntp_tf.training.run import exclusive
 
 # isort: split
 from tfx import v1 as tfx
 
 if __name__ == "__main__":
-    config, root = load(Path(os.environ["NTP_CONFIG"])), Path(os.environ["NTP_ROOT"]).resolve()
-    tfx.orchestration.LocalDagRunner().run(create_pipeline(config, root))
+    if not {"NTP_CONFIG", "NTP_ROOT"} <= os.environ.keys():
+        sys.exit("set NTP_CONFIG to a pipeline's config, and NTP_ROOT to a folder for its work")
+    root = Path(os.environ["NTP_ROOT"]).resolve()
+    try:
+        pipeline = create_pipeline(load(Path(os.environ["NTP_CONFIG"])), root)
+        with exclusive(root):
+            tfx.orchestration.LocalDagRunner().run(pipeline)
+    except NtpError as error:
+        sys.exit(str(error))

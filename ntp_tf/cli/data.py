@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ntp_tf.cli.options import model_options
+from ntp_tf.cli.options import BeamCommand, model_options
 from ntp_tf.cli.premise_data import definitions, premises
 from ntp_tf.cli.sweep import sweep
 from ntp_tf.cli.wordnet_data import wordnet
@@ -36,10 +36,11 @@ def build() -> None:
 
 
 @build.command(
-    epilog="Example: ntp data build clauses my-problems --out records -- --direct_num_workers=2"
+    cls=BeamCommand,
+    context_settings={"show_default": True},
+    epilog="Example: ntp data build clauses my-problems --out records -- --direct_num_workers=2",
 )
 @click.argument("corpus", type=click.Path(exists=True, path_type=Path))
-@click.argument("beam_args", nargs=-1)
 @click.option("--out", required=True, help="A new folder, local or remote.")
 @click.option("--variant", help="For Mizar: bushy or chainy; needed or mixed.")
 @click.option("--sample", type=click.IntRange(min=1), help="Only this many training problems.")
@@ -50,7 +51,13 @@ def build() -> None:
     help="Give each problem the best facts of this library, ranked by k-NN.",
 )
 @click.option("--premises", type=click.IntRange(min=1), default=32, help="So many of them.")
-@click.option("--time", "seconds", type=click.FloatRange(0, min_open=True), default=1.0)
+@click.option(
+    "--time",
+    "seconds",
+    type=click.FloatRange(0, min_open=True),
+    default=1.0,
+    help="CPU seconds for each search.",
+)
 @click.option("--clauses", type=click.IntRange(min=1), help="Also stop at this many processed.")
 @click.option("--processed", type=click.FloatRange(0), default=1.0, help="Negatives per positive.")
 @click.option("--unprocessed", type=click.FloatRange(0), default=0.0, help="More such negatives.")

@@ -1,5 +1,6 @@
 """The searches that clause networks learn from: on ranked facts, and with hints after a failure."""
 
+import logging
 import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from ntp_tf.errors import InputError
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.jobs.sweep import Sweep, Task
 from ntp_tf.logic.problem import Problem, ProblemReader
+from ntp_tf.logic.szs import Status
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.guidance import ClauseScorer
 from ntp_tf.prover.prover import Prover
@@ -22,8 +24,11 @@ from ntp_tf.prover.result import Result, Trace
 DISTRACTORS = (10, 0)
 FAVOURED = 100  # the best-scored clauses of a failed search stand for those that it processed
 SCORED = 300  # training takes only a sample of the others
+UNREADABLE = (Status.INPUT_ERROR, Status.SYNTAX_ERROR, Status.INAPPROPRIATE)
+NAMED_FAULTS = 5  # so many unreadable problems are named
 Read = Callable[[ProblemReader], Problem]
 Calls = list[dict[str, float]]  # the scores that a network gave, call by call
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,7 @@ class TeachingSweep(Sweep):
     ) -> None:
         super().__init__(prover, cache, label)
         self._unguided, self._facts = unguided, facts
+        self._faults = 0
 
     def search(self, task: Task) -> Result:
         guide, name = self._prover.guide, task.problem.name
@@ -88,6 +94,9 @@ class TeachingSweep(Sweep):
             with suppress(InputError):  # the prover reports it, as this problem's result
                 read = self._facts.reader(read(self._prover.reader), task.hint)
         result = self._prover.prove(read, name)
+        if result.status in UNREADABLE:
+            self._skip(result)
+            return result
         failed = not result.status.decided
         for distractors in DISTRACTORS if task.hint else ():
             if not result.status.decided:
@@ -95,6 +104,13 @@ class TeachingSweep(Sweep):
         if not result.trace or not calls:
             return result
         return structs.replace(result, trace=with_scored(result.trace, calls, failed=failed))
+
+    def _skip(self, result: Result) -> None:
+        self._faults += 1
+        if self._faults <= NAMED_FAULTS:
+            log.warning("  skipped %s: %s", result.name, result.message)
+        elif self._faults == NAMED_FAULTS + 1:
+            log.warning("  more problems cannot be read; `ntp data sweep` lists them all")
 
 
 def with_scored(trace: Trace, calls: Calls, *, failed: bool) -> Trace:

@@ -11,6 +11,7 @@ from ntp_tf.errors import InputError
 from ntp_tf.files import staged
 from ntp_tf.inference.models import ModelLocation, versions
 from ntp_tf.jobs.clause_examples import Searches
+from ntp_tf.prover.settings import Settings
 from ntp_tf.training.clause_gate import ClauseGate, count_proved, gate_problems
 from ntp_tf.training.clause_task import TASK, ClauseData
 from ntp_tf.training.components.gate import Verdict, as_models
@@ -77,6 +78,7 @@ class Loop:
             changes["evaluate.incumbent"] = str(model.parents[1])
             changes["search"] = config.search or info.settings
         self._config = config.updated(changes)
+        convert(self._config.search, Settings, "search")  # fail now, not after the first searches
         self._gate = convert(self._config.gate, ClauseGate)
 
     def run(self, turns: int) -> Report:

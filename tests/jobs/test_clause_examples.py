@@ -33,9 +33,10 @@ def records(folder, split):
         yield {name: [*f.bytes_list.value, *f.int64_list.value][0] for name, f in features.items()}
 
 
-def test_searches_become_labelled_records_split_by_problem(corpus, tmp_path):
+def test_searches_become_labelled_records_split_by_problem(corpus, tmp_path, caplog):
     out = tmp_path / "out"
     manifest = write_clause_examples([Searches(corpus=corpus)], str(out), Negatives(unprocessed=1))
+    assert "skipped broken: " in caplog.text
     for split in SPLITS:
         found = list(records(out, split))
         assert len(found) == manifest.counts[split] > 0

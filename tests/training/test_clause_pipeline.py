@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -96,6 +97,19 @@ def test_a_rerun_trains_nothing_and_pushes_nothing_new(root, progress):
     outcome = run(load(SMOKE), root)
     assert unchanged(progress()) >= {*DATA_STEPS, "Trainer", "LoadCheck"}
     assert versions(root / "serving/clauses") == [Path(outcome.pushed)]
+
+
+def test_tfxs_own_command_line_runs_it_from_the_same_root(root, tmp_path):
+    shutil.rmtree(root / "serving")
+    scripts = Path(sys.executable).parent
+    env = {**os.environ, "PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
+    env |= {"LOCAL_HOME": str(tmp_path), "NTP_CONFIG": str(SMOKE), "NTP_ROOT": str(root)}
+    for command in (
+        ["pipeline", "create", f"--pipeline_path={PIPELINES / 'run_with_tfx.py'}"],
+        ["run", "create", "--pipeline_name=ntp-clauses"],
+    ):
+        subprocess.run(["tfx", *command, "--engine=local"], env=env, check=True)
+    assert (root / "serving/clauses/1/saved_model.pb").exists()
 
 
 def test_the_gate_rejects_worse_weights_trained_elsewhere(root, tmp_path, progress):

@@ -28,3 +28,5 @@ def test_the_loop_starts_from_the_shipped_model_and_resumes(tmp_path):
 
     with pytest.raises(InputError, match="name a new --root"):
         loop("gate.clauses=50").run(3)
+    with pytest.raises(InputError, match="did you mean"):
+        loop("search.rounds.growht=2")

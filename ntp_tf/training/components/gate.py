@@ -1,5 +1,6 @@
 """The steps that decide whether a model is fit to serve."""
 
+import logging
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,8 @@ from ntp_tf.inference.models import ModelLocation
 from ntp_tf.training import probe, registry
 from ntp_tf.training.config import Config, convert, from_json
 from ntp_tf.training.export import IDENTITY
+
+log = logging.getLogger(__name__)
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -74,11 +77,12 @@ def compare(config: Config, candidate: str, rival: str | None, valid: str) -> Ve
         rival = str(ModelLocation(config.evaluate.incumbent).path(config.task))
     if rival and same_model(candidate, rival):
         return Verdict(True, "it is the incumbent", candidate)
+    other = "the incumbent" if rival else registry.task(config.task).baseline
+    log.info("  first the candidate, then %s", other)
     proved, rival_proved = _proved(config, candidate, valid), _proved(config, rival, valid)
     if not proved and not rival_proved:
         reason = "neither it nor its rival proves a validation problem; check [gate]"
         return Verdict(False, reason, candidate, 0, 0)
-    other = "the incumbent" if rival else registry.task(config.task).baseline
     reason = f"it proves {proved} validation problems, and {other} {rival_proved}"
     return Verdict(proved >= rival_proved, reason, candidate, proved, rival_proved)
 
