@@ -2,7 +2,6 @@
 
 \b
 python benchmarks/measure_premises.py recall CORPUS LIBRARY [--variant chainy] [--no-proofs]
-python benchmarks/measure_premises.py pairs MIZAR40 LIBRARY
 python benchmarks/measure_premises.py costs CORPUS
 
 A selector is knn, signals, model (the shipped one), a models folder, or several joined by +.
@@ -22,15 +21,11 @@ import numpy as np
 from tqdm import tqdm
 
 from ntp_tf.corpora.corpus import open_mizar
-from ntp_tf.corpora.mizar40 import Mizar40
 from ntp_tf.corpora.splits import Split
 from ntp_tf.inference.premise_selectors import open_selector
 from ntp_tf.library.index import Array
 from ntp_tf.library.lessons import Teacher, plain_lessons
-from ntp_tf.library.library import Library
-from ntp_tf.library.query import library_query
 from ntp_tf.library.ranker import Ranker
-from ntp_tf.library.selectors import Selector
 from ntp_tf.library.store import open_library
 
 CUTS = np.array([16, 32, 64, 128, 256])
@@ -79,52 +74,6 @@ def recall(corpus_path: Path, folder: Path, names: list[str], split: Split, **op
 
 def _shares(values: Array) -> str:
     return " ".join(f"{value:.3f}" for value in values)
-
-
-@main.command()
-@click.argument("corpus_path", metavar="MIZAR40", type=Path)
-@click.argument("folder", metavar="LIBRARY", type=Path)
-@click.option("--tune-on", default=500, help="Validation goals that set the threshold.")
-@selectors_option
-@split_option
-@sample_option
-def pairs(
-    corpus_path: Path, folder: Path, names: list[str], tune_on: int, split: Split, sample: int
-) -> None:
-    """Accuracy on nndata's pairs. A fact is scored among all earlier ones, not among the pairs.
-
-    Validation goals set the threshold, and the verdict on facts that miss a network's shortlist.
-    """
-    corpus, library = Mizar40(corpus_path), open_library(folder)
-    for name in names:
-        selector = open_selector(name)
-        tuning = _pairs(corpus, library, selector, corpus.names("valid", tune_on))
-        logits, missed, labels = _pairs(corpus, library, selector, corpus.names(split, sample))
-        scored = tuning[1] == 0
-        threshold = _best_threshold(tuning[0, scored], tuning[2, scored])
-        if_missed = 2 * tuning[2, ~scored].sum() > np.count_nonzero(~scored)
-        accuracy = np.mean(np.where(missed, if_missed, logits > threshold) == labels)
-        click.echo(f"{name}\t{len(labels)} pairs, {labels.mean():.1%} needed\t{accuracy:.2%} right")
-
-
-def _pairs(corpus: Mizar40, library: Library, selector: Selector, goals: list[str]) -> Array:
-    """Three lines: each pair's logit, whether it missed the shortlist, and its label."""
-    found = []
-    for goal in tqdm(goals, disable=None):
-        query = library_query(library, library.statement(library.rows(goal)[0]).formula, goal)
-        facts = [*corpus.proofs[goal], *corpus.unneeded[goal]]
-        rows = library.first_copy[[library.rows(fact)[0] for fact in facts]]
-        everything, scored = selector.score(query)
-        logits = everything[np.searchsorted(query.usable, rows)]
-        missed = logits < np.partition(everything, -scored)[-scored]
-        labels = np.arange(len(facts)) < len(corpus.proofs[goal])
-        found.append(np.stack([logits, missed, labels]))
-    return np.concatenate(found, axis=1)
-
-
-def _best_threshold(scores: Array, labels: Array) -> float:
-    order = np.argsort(scores)
-    return float(scores[order[np.cumsum(1 - 2 * labels[order]).argmax()]])
 
 
 @main.command()

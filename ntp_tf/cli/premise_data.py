@@ -1,7 +1,6 @@
 """`ntp data build premises` and `definitions`: what the premise selectors learn from."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -33,7 +32,7 @@ def premises(
     out: str,
     proofs: tuple[Path, ...],
     beam_args: tuple[str, ...],
-    **sampling: Any,
+    **sampling: int,
 ) -> None:
     """Label the facts that retrieval ranks best for each proved goal by whether it needs them."""
     from ntp_tf.jobs.premise_examples import Sampling, write_premise_examples

@@ -23,7 +23,7 @@ from ntp_tf.errors import InputError
 from ntp_tf.jobs.records import Manifest, WriteRecords, encode_example, read_manifest
 from ntp_tf.jobs.runner import advance, pipeline
 from ntp_tf.library.graph import GRAPH_FORMAT
-from ntp_tf.library.lessons import Lesson, Teacher, as_pairs, plain_lessons, variations
+from ntp_tf.library.lessons import Lesson, Teacher, plain_lessons, variations
 from ntp_tf.library.sources import Additions, open_source
 from ntp_tf.library.store import create_library, open_library
 
@@ -34,7 +34,6 @@ class Sampling(Struct, frozen=True, kw_only=True):
     goals: Positive | None = None  # training goals from each source; default: all
     valid_goals: Positive | None = None  # as many again for test
     shortlist: Positive = 768
-    pairs: bool = False  # label only the facts of Mizar40's balanced pairs, and the others -1
 
 
 def write_premise_examples(
@@ -58,8 +57,6 @@ def write_premise_examples(
             for split in SPLITS:
                 size = sampling.goals if split == "train" else sampling.valid_goals
                 for lesson in plain_lessons(library, corpus, split, size):
-                    if sampling.pairs:
-                        lesson = as_pairs(lesson, library, corpus)
                     posed += [(split, folder, each) for each in variations(lesson, corpus)]
         if empty := {"train", "valid"} - {split for split, _, _ in posed}:
             raise InputError(f"no proved theorem falls in the {min(empty)} split; add proofs")

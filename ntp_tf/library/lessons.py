@@ -1,16 +1,14 @@
 """Goals with known proofs, posed as a prover would pose them, to learn from and to measure on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from ntp_tf.corpora.mizar import MizarCorpus
-from ntp_tf.corpora.mizar40 import Mizar40
 from ntp_tf.corpora.problems import CorpusProblem
 from ntp_tf.corpora.splits import Split, name_hash, sample_of, split_of
-from ntp_tf.errors import InputError
 from ntp_tf.library.graph import shortlist_graph
 from ntp_tf.library.index import Array, best
 from ntp_tf.library.library import MACHINE_PROOF, Library
@@ -19,7 +17,6 @@ from ntp_tf.library.retrieval import retrieve, setting
 from ntp_tf.library.sources import corpus_uses
 from ntp_tf.logic.problem import ProblemReader
 
-UNLABELLED = -1
 ALSO_CITED = 0.4  # what is left of a human proof's premise once a machine has done without it
 
 
@@ -33,7 +30,6 @@ class Lesson:
     problem: CorpusProblem | None = None  # rank its axioms and not the library's facts
     proofs: Literal["all", "earlier", "none"] = "all"  # which of the others' are known
     ordered: bool = True  # otherwise the goal's place is unknown, and any axioms are shuffled
-    unneeded: Sequence[int] | None = None  # the only rows to label so; default: all the others
 
     @property
     def machine_proved(self) -> bool:
@@ -58,19 +54,13 @@ def plain_lessons(
     return [Lesson(name, row, premises) for name in names for row, premises in needed[name].items()]
 
 
-def as_pairs(lesson: Lesson, library: Library, corpus: MizarCorpus | None) -> Lesson:
-    """With nndata's negatives alone: as many as there are premises, from the top of a k-NN."""
-    if not isinstance(corpus, Mizar40):
-        raise InputError("sampling.pairs needs Mizar40 as the only source")
-    return replace(lesson, unneeded=[library.rows(n)[0] for n in corpus.unneeded[lesson.name]])
-
-
 def variations(lesson: Lesson, corpus: MizarCorpus | None) -> Iterator[Lesson]:
     """The forms to train on: users come with and without proofs, an order and a library."""
     first, second = np.random.default_rng(name_hash(lesson.name)).random(2)
     if corpus is None or "bushy" not in corpus.variants:
         yield replace(lesson, proofs="earlier" if first < 0.08 else "all", ordered=first < 0.85)
-        yield replace(lesson, proofs="none", ordered=second < 0.75)
+        if second < 0.35:
+            yield replace(lesson, proofs="none", ordered=second < 0.2)
         return
     chainy, bushy = (corpus.problem(lesson.name, variant) for variant in ("chainy", "bushy"))
     yield replace(lesson, problem=chainy if first < 0.6 else None, ordered=first > 0.2)
@@ -125,8 +115,6 @@ class Teacher:
             digests = np.array([axiom.digest for axiom in axioms], np.uint64)
         # By content: a restatement of a needed fact serves as well.
         labels = np.zeros(len(digests), np.float32)
-        if lesson.unneeded is not None:
-            labels[~np.isin(digests, library.digests[list(lesson.unneeded)])] = UNLABELLED
         for premise, strength in sorted(lesson.needed.items(), key=lambda item: item[1]):
             weight = 1 if strength == MACHINE_PROOF or not lesson.machine_proved else ALSO_CITED
             labels[digests == library.digests[premise]] = strength * weight
@@ -138,13 +126,13 @@ class Teacher:
         The unneeded ones are thus hard negatives. There is none if no needed fact is among them.
         """
         query, labels = self.pose(lesson)
-        if not (labels[query.usable] > 0).any():
+        if not labels[query.usable].any():
             return None
         retrieved = retrieve(query)
         chosen = best(retrieved.logits, shortlist)
         rows = retrieved.pool.rows[chosen]
         graph = shortlist_graph(query, retrieved, chosen)
-        if not (labels[rows] > 0).any():
+        if not labels[rows].any():
             return None
         return {
             "problem": lesson.name,

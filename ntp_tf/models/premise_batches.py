@@ -46,22 +46,17 @@ def batches(preset: Towers, arrays: Arrays, size: int, rng: np.random.Generator)
 
 
 def batch(preset: Towers, arrays: Arrays, goals: Sequence[int], rng: np.random.Generator) -> Batch:
-    thin_to = preset.thin_to if isinstance(preset, Reranker) else 0
-    shape = (len(goals), min(preset.premises, thin_to or preset.premises))
+    shape = (len(goals), preset.premises)
     rows, labels = np.zeros(shape, np.int32), np.full(shape, ABSENT, np.float32)
     reranks = isinstance(preset, Reranker)
-    chosen = []
     for line, goal in enumerate(goals):
         needed = _list(arrays, "needed", goal)
-        kept = (_thinned if reranks else _sample)(
-            needed[: preset.premises if reranks else None], shape[1], rng
-        )
-        chosen.append(kept)
+        kept = np.arange(len(needed))[: shape[1]] if reranks else _sample(needed, shape[1], rng)
         rows[line, : len(kept)] = _list(arrays, "premise", goal)[kept]
         labels[line, : len(kept)] = needed[kept]
     words = arrays["words"]
     inputs = {"conjecture": words[arrays["conjecture"][goals]], "premise": words[rows]}
-    return (inputs | (_graphs(arrays, goals, chosen, shape[1]) if reranks else {}), labels)
+    return (inputs | (_graphs(arrays, goals, shape[1]) if reranks else {}), labels)
 
 
 def _list(arrays: Arrays, name: str, goal: int) -> NDArray[Any]:
@@ -70,36 +65,25 @@ def _list(arrays: Arrays, name: str, goal: int) -> NDArray[Any]:
 
 
 def _sample(needed: NDArray[Any], count: int, rng: np.random.Generator) -> NDArray[Any]:
-    """Needed premises, up to half of `count`, and then others at random."""
+    """Needed premises, up to half of `count`, and then others, the better ranked more often."""
     positives = rng.permutation(np.flatnonzero(needed > 0))[: count // 2]
-    return np.concatenate([positives, rng.permutation(np.flatnonzero(needed == 0))])[:count]
+    negatives = np.flatnonzero(needed == 0)
+    drawn = np.argsort(rng.exponential(size=len(negatives)) * np.sqrt(negatives + 1))
+    return np.concatenate([positives, negatives[drawn]])[:count]
 
 
-def _thinned(needed: NDArray[Any], count: int, rng: np.random.Generator) -> NDArray[Any]:
-    """A shortlist's head and some of its tail, drawn blind to the labels to keep calibration."""
-    head = min(len(needed), 2 * count // 3)
-    tail = head + rng.permutation(len(needed) - head)[: count - head]
-    return np.concatenate([np.arange(head), np.sort(tail)])
-
-
-def _graphs(
-    arrays: Arrays, goals: Sequence[int], chosen: Sequence[NDArray[Any]], premises: int
-) -> dict[str, NDArray[Any]]:
+def _graphs(arrays: Arrays, goals: Sequence[int], premises: int) -> dict[str, NDArray[Any]]:
     graphs: dict[str, NDArray[Any]] = {}
     graphs["signals"] = np.zeros((len(goals), premises, SIGNALS), np.float16)
     for kind, count in NODES.items():
         graphs[f"{kind}_nodes"] = np.zeros((len(goals), count, NODE_WIDTH), np.float16)
         graphs[f"{kind}_links"] = np.zeros((len(goals), premises, count), np.uint8)
-    for line, (goal, kept) in enumerate(zip(goals, chosen, strict=True)):
-        places = np.full(len(_list(arrays, "needed", goal)), -1)
-        places[kept] = np.arange(len(kept))
+    for line, goal in enumerate(goals):
         for name, padded in graphs.items():
             values = _list(arrays, name, goal)
             if name.endswith("_links"):
-                facts, nodes, bits = values[places[values[:, 0]] >= 0].T
-                padded[line, places[facts], nodes] = bits
-            elif name == "signals" and len(values):
-                padded[line, : len(kept)] = values[kept]
+                facts, nodes, bits = values[: np.searchsorted(values[:, 0], premises)].T
+                padded[line, facts, nodes] = bits
             else:
-                padded[line, : len(values)] = values
+                padded[line, : len(values)] = values[: padded.shape[1]]
     return graphs

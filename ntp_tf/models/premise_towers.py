@@ -10,7 +10,6 @@ from keras import ops
 from ntp_tf.layers.packed import Tensor
 
 Size = Annotated[int, msgspec.Meta(gt=0)]
-Count = Annotated[int, msgspec.Meta(ge=0)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Unit = Literal["characters", "tokens", "symbols"]
 

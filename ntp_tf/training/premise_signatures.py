@@ -87,7 +87,7 @@ def signatures(network: TowersNetwork, encoder: WordEncoder) -> dict[str, Any]:
             )
         else:
             scores = rank_by_text(*goal)["scores"][0]
-        needed = tf.nn.relu(record["needed"].values)
+        needed = record["needed"].values
         found = tf.gather(needed, tf.argsort(-scores[: tf.size(needed)])[:RECALL_AT])
         return scores, tf.math.divide_no_nan(tf.reduce_sum(found), tf.reduce_sum(needed))
 

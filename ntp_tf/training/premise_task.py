@@ -2,8 +2,9 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import keras
 import msgspec
@@ -19,10 +20,13 @@ from ntp_tf.jobs.premise_examples import Sampling, write_premise_examples
 from ntp_tf.library.learned import RankSettings
 from ntp_tf.library.sources import Additions, open_source
 from ntp_tf.library.store import create_library, is_library
+from ntp_tf.logic.problem import Problem
 from ntp_tf.models.premise_batches import GRAPH, collect
 from ntp_tf.models.premise_reranker import Reranker
 from ntp_tf.models.premise_towers import WORDS, Towers
 from ntp_tf.models.recipe import Arrays
+from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.guidance import Premises
 from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.settings import Attempt, Mode, Settings
 from ntp_tf.training.config import Config, Data, Positive, builtins, convert
@@ -43,7 +47,7 @@ feature {{ name: "candidates" type: INT {_ALWAYS} shape {{}} int_domain {{ min: 
 feature {{ name: "conjecture" type: BYTES {_ALWAYS} shape {{}} }}
 feature {{ name: "premise" type: BYTES {_ALWAYS} value_count {{ min: 1 }} }}
 feature {{ name: "needed" type: FLOAT {_ALWAYS} value_count {{ min: 1 }}
-           float_domain {{ min: -1 max: 1 }} }}
+           float_domain {{ min: 0 max: 1 }} }}
 {_BYTES}"""
 
 
@@ -65,7 +69,7 @@ class PremiseGate(msgspec.Struct, frozen=True, kw_only=True):
     variant: str | None = None
     library: Path | None = None  # or what `ntp library build` takes
     sample: Positive = 100
-    slices: tuple[Positive, ...] = (16, 32, 64)
+    slices: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (16, 32, 64)
     clauses: Positive = 6000  # processed, for all slices of a problem
     seconds: float = 20  # a safety cap
 
@@ -119,22 +123,28 @@ class PremiseTask(Task[PremiseData, Towers, PremiseGate]):
     def prove(
         self, models: ModelLocation | None, gate: PremiseGate, search: Mapping[str, Any], valid: str
     ) -> int:
-        library = gate.library
+        library, selector = gate.library, None if models else "knn"
+        schedule = [Attempt(premises=size) for size in gate.slices]
+        problems = open_corpus(gate.corpus).problems("valid", gate.sample, gate.variant)
         with tempfile.TemporaryDirectory() as scratch:
             if library and not is_library(library):
                 create_library(open_source(library)[0], library := Path(scratch))
-            return self._prove(
-                ModelGuide(models, library, None if models else "knn", Settings()), gate
-            )
-
-    def _prove(self, guide: ModelGuide, gate: PremiseGate) -> int:
-        schedule = [Attempt(premises=size) for size in gate.slices]
-        prover = Prover(guide, Mode.AUTO, gate.seconds, gate.clauses, schedule)
-        problems = open_corpus(gate.corpus).problems("valid", gate.sample, gate.variant)
-        results = (prover.prove(each.read, each.name) for each in problems)
-        # The prover ends by giving E all facts, and a proof from those says nothing of a ranking.
+            guide = _SlicesOnly(models, library, selector, Settings(), max(gate.slices))
+            prover = Prover(guide, Mode.AUTO, gate.seconds, gate.clauses, schedule)
+            results = [prover.prove(each.read, each.name) for each in problems]
+        # A proof from all of a problem's axioms says nothing of a ranking.
         sliced = tuple(f"@{size}" for size in gate.slices)
         return sum(result.status.proved and result.method.endswith(sliced) for result in results)
+
+
+@dataclass(frozen=True)
+class _SlicesOnly(ModelGuide):
+    """Spares the prover its last try on a thousand library facts, which is slow and not counted."""
+
+    largest: int = 0
+
+    def premises(self, problem: Problem, top: int, budget: Budget) -> Premises:
+        return super().premises(problem, self.largest, budget)
 
 
 def search_settings(config: Config) -> dict[str, Any]:

@@ -2,15 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from ntp_tf.corpora.mizar40 import Mizar40
 from ntp_tf.corpora.splits import SPLITS, sample_of
-from ntp_tf.errors import InputError
-from ntp_tf.library.lessons import UNLABELLED, Teacher, as_pairs, plain_lessons, variations
+from ntp_tf.library.lessons import Teacher, plain_lessons, variations
 from ntp_tf.library.library import Use
 from ntp_tf.library.retrieval import fitted_blends
-from ntp_tf.library.sources import from_corpus
 from ntp_tf.logic.reader import parse
-from tests import miniature
 from tests.miniature import FORMULAS, PROOFS
 
 
@@ -52,20 +48,6 @@ def test_a_record_labels_the_needed_premises(library, lesson):
     needed = {library.entries[library.rows(name)[0]].formula for name in PROOFS[lesson.name]}
     assert {text for text, label in labelled if label == 1} == needed
     assert len(record["premise"]) == 16
-
-
-def test_balanced_pairs_label_only_the_facts_of_nndata(corpus, tmp_path):
-    library = from_corpus(mizar40 := Mizar40(miniature.mizar40(tmp_path)))
-    lesson = plain_lessons(library, mizar40, "train")[0]
-    query, labels = Teacher(library).pose(as_pairs(lesson, library, mizar40))
-    found = {library.entries[row].name: labels[row] for row in query.usable}
-    expected = dict.fromkeys(mizar40.unneeded[lesson.name], 0) | dict.fromkeys(
-        PROOFS[lesson.name], 1
-    )
-    assert found == dict.fromkeys(found, UNLABELLED) | expected
-    assert set(found.values()) == {UNLABELLED, 0, 1}
-    with pytest.raises(InputError, match="needs Mizar40"):
-        as_pairs(lesson, library, corpus)
 
 
 def test_training_poses_every_setting_that_a_user_can(library, corpus):

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from ntp_tf.layers.premise_attention import overlaps
 from ntp_tf.layers.premise_exchange import Exchange, link_matrix
 from ntp_tf.library import graph
 from ntp_tf.models import premise_reranker
@@ -40,55 +39,6 @@ def test_the_papers_preset_has_the_papers_sizes():
     kernels = [tuple(layer.kernel.shape) for layer in network.premise_tower.stack]
     assert kernels == [(5, 80, 128), (5, 128, 512), (5, 512, 1024)]
     assert PRESETS["deepmath-2"].embedding == 1024
-
-
-def test_overlaps_are_the_shares_of_links_that_two_premises_have_in_common():
-    links = link_matrix(np.array([[[1, 1], [2, 0], [0, 0]]], np.uint8))
-    pairs = overlaps(links, np.array([[[1.0], [4.0]]], np.float32)).numpy()[0]
-    assert pairs[0, 1] == pytest.approx([0, 3 / 6, 0, 0, 0, 0, 0, 0, 0, 1 / 2])
-    assert not pairs[2].any()
-
-
-def random_records(rng, sizes):
-    for size in sizes:
-        facts = np.arange(size)
-        links = np.stack([facts, facts % 3, 1 + facts % 7], axis=1).astype("<i2").tobytes()
-        signals = rng.random((size, premise_reranker.SIGNALS))
-        signals[:, 0], signals[:, 1] = 1, facts
-        nodes = rng.random((3, graph.NODE_WIDTH)).astype("<f2").tobytes()
-        yield {
-            "conjecture": 0,
-            "premise": facts + 1,
-            "needed": facts % 2,
-            "signals": signals.astype("<f2").tobytes(),
-            **{name: links if "links" in name else nodes for name in GRAPH if name != "signals"},
-        }
-
-
-@pytest.mark.parametrize("size", [1, 3, 9])
-def test_the_second_pass_corrects_only_the_best_and_ignores_padding(size):
-    rng = np.random.default_rng(0)
-    preset = replace(PRESETS["reranker-small"], length=1, focus=4, focus_rounds=1)
-    network = RECIPE.build(preset, SIZES)
-    network.set_weights([rng.normal(0, 0.2, each.shape) for each in network.get_weights()])
-    arrays = collect(random_records(rng, [size, 12]), {}) | {"words": np.arange(20)[:, None]}
-    alone = network(batch(replace(preset, premises=size), arrays, [0], rng)[0]).numpy()[0]
-    padded = network(batch(preset, arrays, [1, 0], rng)[0]).numpy()[1, :size]
-    assert padded == pytest.approx(alone, abs=1e-4)
-    second, _, first = alone.T
-    assert set(np.flatnonzero(second != first)) == set(np.argsort(-first)[:4])
-
-
-def test_a_thinned_shortlist_keeps_its_head_and_each_premise_its_graph():
-    rng = np.random.default_rng(0)
-    arrays = collect(random_records(rng, [40]), {}) | {"words": np.arange(42)[:, None]}
-    inputs, labels = batch(replace(PRESETS["reranker-small"], thin_to=9), arrays, [0], rng)
-    facts = inputs["premise"][0, :, 0] - 2
-    assert facts[:6].tolist() == list(range(6))
-    assert facts[-1] > 8
-    assert np.array_equal(labels[0], facts % 2)
-    assert np.array_equal(inputs["signals"][0, :, 1], facts)
-    assert np.array_equal(inputs["proof_links"][0, np.arange(9), facts % 3], 1 + facts % 7)
 
 
 def test_towers_see_needed_premises_and_negatives_in_every_batch():

@@ -50,8 +50,6 @@ def trained(request, records, tmp_path_factory):
     """The exported model, and its validation loss before and after training."""
     train = Train(steps=40, batch_size=4, learning_rate=0.005)
     network = {"preset": request.param, "premises": 48, "length": 40}
-    if request.param == "reranker-small":
-        network |= {"focus": 8, "focus_rounds": 1, "thin_to": 24}
     config = TASK.complete(Config("premises", network=network, train=train), Path())
     words = word_counts(list(FORMULAS.values()), config.preset.unit)
     vocabularies = {"words": config.preset.vocabulary(words)}
@@ -116,7 +114,7 @@ def test_a_score_does_not_depend_on_the_rest_of_its_batch(trained):
         assert alone["score"] == pytest.approx([score], abs=1e-4)
 
 
-@pytest.mark.parametrize("name", ["", "_pairs", "_deepmath1", "_deepmath2"])
+@pytest.mark.parametrize("name", ["", "_deepmath1", "_deepmath2"])
 def test_the_full_configs_are_valid(name):
     config = load(PIPELINES / f"premises{name}.toml")
     assert TASK.complete(config, Path()).search["selector"] == (
