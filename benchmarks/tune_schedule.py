@@ -1,8 +1,9 @@
-"""Choose the schedules of `auto` by greedy cover, and print them as a `[search]` table.
+"""Choose the schedules of `auto`: run candidate attempts, and print their greedy cover.
 
-    python benchmarks/tune_schedule.py small --source MPTP2078 - --out small.jsonl
-    python benchmarks/tune_schedule.py large --source MPTP2078 LIBRARY --source MIZAR40 LIBRARY ...
+    python benchmarks/tune_schedule.py --source MPTP2078 - --out small.jsonl CANDIDATE...
+    python benchmarks/tune_schedule.py --source MPTP2078 LIB --source MIZAR40 LIB --sample 400 ...
 
+A candidate is written as results name their method, like `instances:match@48` or `e:mizar@16`.
 It runs on validation problems. On training problems the premise model remembers the proofs, so
 slices would come out too small. Runs are kept in OUT, and a rerun does only those that are missing.
 """
@@ -44,7 +45,6 @@ class _RankingOnce(ModelGuide):
 
 
 def _attempt(candidate: str) -> Attempt:
-    """`instances:match@48`, as results name their method."""
     name, _, size = candidate.partition("@")
     mode, _, strategy = name.partition(":")
     return Attempt(Mode(mode), strategy or None, int(size) if size else None)

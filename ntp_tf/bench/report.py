@@ -49,8 +49,9 @@ def _curves(summary: Summary, rows: Sequence[Row]) -> str:
         shares = [100 * n / len(own) for n in (*range(1, len(times) + 1), len(times))]
         label = score.system.replace("$", r"\$")
         axes.step([*times, max(row.limit_s for row in own)], shares, where="post", label=label)
+    longest = max(row.limit_s for row in rows)
     axes.set(xscale="log", xlabel="CPU seconds for the problem", ylabel="% proved")
-    axes.set_ylim(bottom=0)
+    axes.set(xlim=(longest / 1000, longest * 1.1), ylim=(0, 100))
     axes.grid(alpha=0.3)
     axes.legend()
     svg = io.StringIO()

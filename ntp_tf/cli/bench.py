@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ntp_tf.cli.options import jobs_option, model_options
+from ntp_tf.cli.options import EXISTING_FOLDER, jobs_option, model_options
 from ntp_tf.errors import InputError
 from ntp_tf.inference.models import ModelLocation
 
@@ -46,7 +46,7 @@ QUICK_SECONDS = 180
 )
 @click.option(
     "--library",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=EXISTING_FOLDER,
     help="Default, where the suite needs one: built from the corpus, in OUT/library.",
 )
 @jobs_option

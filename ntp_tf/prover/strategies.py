@@ -1,6 +1,6 @@
-"""E's search strategies, by name.
+"""Search strategies, by name.
 
-They came from a random search over E's options on MPTP2078's training problems, keeping those
+E's came from a random search over E's options on MPTP2078's training problems, keeping those
 that proved what the others missed.
 """
 
@@ -86,6 +86,5 @@ INSTANTIATIONS: dict[str, tuple[str, ...]] = {
     MATCH: ("enum-inst true",),
     "interleave": ("enum-inst true", "enum-inst-interleave true"),
     "multi": ("enum-inst true", "multi-trigger-when-single true", "multi-trigger-priority true"),
-    "relevant": ("enum-inst true", "relevant-triggers true", "decision justification"),
     "wide": ("enum-inst true", "trigger-sel all"),
 }
