@@ -27,7 +27,8 @@ py_library(
     srcs = glob(["tests/**/*.py"]),
     data = ["pyproject.toml"] + glob(
         [
-            "README.md",
+            "*.md",
+            "LICENSE",
             "benchmarks/**",
             "docs/**",
             "examples/**",
