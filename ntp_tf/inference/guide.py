@@ -14,7 +14,7 @@ from ntp_tf.inference.premise_selectors import open_selector, selector_parts
 from ntp_tf.inference.protocol import DEFAULT_SIGNATURE
 from ntp_tf.inference.waiting import charged_to
 from ntp_tf.logic.problem import Problem
-from ntp_tf.logic.syntax import Statement
+from ntp_tf.logic.syntax import App, Statement
 from ntp_tf.prover.budget import Budget, Meter, OutOfBudgetError
 from ntp_tf.prover.guidance import ClauseScorer, Premises, SizeScorer
 from ntp_tf.prover.settings import Settings
@@ -50,6 +50,7 @@ class NetworkScorer:
 class _Loaded:
     models: dict[str, Model] = field(default_factory=dict)
     held_for: dict[str, Meter] = field(default_factory=dict)  # a search is known by its meter
+    warm: set[str] = field(default_factory=set)
     settings: tuple[Model | None, Settings] | None = None
     ranker: tuple[Model | None, Ranker] | None = None
 
@@ -83,7 +84,11 @@ class ModelGuide:
         return loaded.settings[1]
 
     def clause_scorer(self, budget: Budget) -> ClauseScorer:
-        return NetworkScorer(self._model("clauses", budget)) if self.models else SizeScorer()
+        if not self.models:
+            return SizeScorer()
+        model = self._model("clauses", budget)
+        self._warm_up("clauses", budget, partial(clause_scores, model, ["(~p)"], ["p"]))
+        return NetworkScorer(model)
 
     def premises(self, problem: Problem, top: int, budget: Budget) -> Premises:
         ranker = self.ranker(budget)
@@ -103,7 +108,9 @@ class ModelGuide:
                 from ntp_tf.library.ranker import Ranker  # imports SciPy
 
                 loaded.ranker = model, Ranker(open_selector(name, model), self.library)
-        return loaded.ranker[1]
+        ranker, fact = loaded.ranker[1], Statement("p", "axiom", App("p"))
+        self._warm_up("premises", budget, partial(ranker.rank_axioms, fact.formula, [fact]))
+        return ranker
 
     def facts_for(self, problem: Problem) -> Callable[[str], Sequence[Statement]]:
         """Looks up by name the library facts that a proof of `problem` may use."""
@@ -129,6 +136,13 @@ class ModelGuide:
     @cached_property
     def _loaded(self) -> _Loaded:
         return _Loaded()
+
+    def _warm_up(self, name: str, budget: Budget, call: Callable[[], object]) -> None:
+        """TensorFlow optimises a graph at its first call, which is still part of loading it."""
+        if self.models and not self.models.server and name not in self._loaded.warm:
+            with budget.meter.paused():
+                call()
+            self._loaded.warm.add(name)
 
     def _model(self, name: str, budget: Budget) -> Model:
         """One version for a whole search. A server may have a newer one for the next."""

@@ -15,6 +15,7 @@ HUGE = 20_000
 _OPENING = (Attempt(weight=0.03), Attempt(Mode.INSTANCES, weight=0.25))
 _LARGE_OPENING = (Attempt(Mode.E, "mizar", 16, 0.03), Attempt(Mode.INSTANCES, None, 48, 0.15))
 _OPENING_SHARE = 0.25  # of the budget, at the most
+_LEAST_SECONDS = 0.03  # for an attempt
 
 
 def opening(axioms: int, budget: Budget) -> tuple[Sequence[Attempt], float]:
@@ -48,3 +49,8 @@ def with_shares(schedule: Sequence[Attempt], whole: float = 1) -> Iterator[tuple
     kept = sum(attempt.weight for attempt in schedule) * (1 / whole - 1) if schedule else 0
     for i, attempt in enumerate(schedule):
         yield attempt, attempt.weight / (kept + sum(later.weight for later in schedule[i:]))
+
+
+def worthwhile(budget: Budget, share: float) -> Budget:
+    """With little time, a few attempts prove more than many that barely start."""
+    return budget.share(min(1, max(share, _LEAST_SECONDS / max(budget.seconds, 1e-9))))

@@ -1,6 +1,7 @@
 """The search for one problem: a schedule of attempts, each on a slice of the premises."""
 
 import copy
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -18,7 +19,14 @@ from ntp_tf.prover.instances import is_ground, propose
 from ntp_tf.prover.proof import ProofBuilder
 from ntp_tf.prover.result import Trace
 from ntp_tf.prover.rounds import GuidedSearch
-from ntp_tf.prover.schedule import MANY_AXIOMS, fitted, opening, schedule_of, with_shares
+from ntp_tf.prover.schedule import (
+    MANY_AXIOMS,
+    fitted,
+    opening,
+    schedule_of,
+    with_shares,
+    worthwhile,
+)
 from ntp_tf.prover.settings import Attempt, Mode
 from ntp_tf.prover.strategies import AUTO, MATCH, SHORTEST
 
@@ -94,7 +102,7 @@ class Search:
             if self._budget.spent:
                 break
             self._premises(attempt.premises)  # ranking is for all attempts, so no one share pays
-            if outcome := self._attempt(attempt, self._budget.share(share)):
+            if outcome := self._attempt(attempt, worthwhile(self._budget, share)):
                 return outcome
         return None
 
@@ -104,7 +112,10 @@ class Search:
             return self._problem.axioms, True
         if not self._ranking:
             self._ranking = self._guide.premises(self._problem, LIBRARY_FACTS, self._budget)
-        premises = self._ranking.ranked[:size]
+        premises = []
+        for premise in itertools.islice(self._ranking.ranked, size):  # a library parses them now
+            self._budget.tick()
+            premises.append(premise)
         return premises, self._ranking.complete and len(premises) == len(self._ranking.ranked)
 
     def _attempt(self, attempt: Attempt, budget: Budget) -> Outcome | None:

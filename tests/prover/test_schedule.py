@@ -1,4 +1,7 @@
-from ntp_tf.prover.schedule import fitted, with_shares
+import pytest
+
+from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.schedule import fitted, with_shares, worthwhile
 from ntp_tf.prover.settings import Attempt, Mode
 
 
@@ -11,3 +14,9 @@ def test_shares_are_of_the_time_that_is_left():
     schedule = [Attempt(weight=2), Attempt(), Attempt()]
     assert [share for _, share in with_shares(schedule)] == [0.5, 0.5, 1]
     assert [share for _, share in with_shares(schedule, 0.5)] == [2 / 8, 1 / 6, 1 / 5]
+
+
+@pytest.mark.parametrize(("seconds", "given"), [(100, 1), (1, 0.03), (0.02, 0.02)])
+def test_an_attempt_gets_time_to_start_but_never_more_than_is_left(monkeypatch, seconds, given):
+    monkeypatch.setattr("ntp_tf.prover.budget.Meter.seconds", 0.0)
+    assert worthwhile(Budget(seconds), 0.01).seconds == pytest.approx(given)
