@@ -60,3 +60,5 @@ def test_lists_of_proofs(tmp_path):
     assert list(read_proofs(path)) == expected
     with pytest.raises(InputError, match=r"proofs:2: expected `theorem: premise"):
         list(read_proofs(write(path, "t1: a\nt2 a b")))
+    with pytest.raises(InputError, match=r"proofs:1: .*'theorem'"):
+        list(read_proofs(write(path, '{"problem": "t.p", "status": "theorem"}')))
