@@ -1,5 +1,5 @@
 # TF Serving with the shipped models. Build from the repository's root:
-#   docker build -f serving/Dockerfile -t ntp-tf-serving:0.1.0 .
+#   docker build -f serving/Dockerfile -t ntp-tf-serving:0.2.0 .
 # ops.txt lists this release's operations: after changing the tag, run list_ops.py.
 FROM tensorflow/serving:2.20.0
 

@@ -10,8 +10,7 @@ import signal
 import sys
 from typing import Any
 
-# Of the seconds for the search, for each of its repetition: recording a proof slows it down.
-REPEAT = 4
+REPEAT = 4  # times the search's seconds, for its repetition: recording a proof slows it down
 
 
 def _refuting(script: str, seconds: float) -> Any:
@@ -30,7 +29,8 @@ def _refuting(script: str, seconds: float) -> Any:
 
 def main(packages: str, seconds: str, megabytes: str) -> None:
     sys.path.append(packages)
-    resource.setrlimit(resource.RLIMIT_AS, (int(megabytes) << 20,) * 2)
+    limits = {int(megabytes) << 20, *resource.getrlimit(resource.RLIMIT_AS)}
+    resource.setrlimit(resource.RLIMIT_AS, (min(limits - {resource.RLIM_INFINITY}),) * 2)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     script = sys.stdin.read()
     # Most searches fail, so only one that succeeded is repeated to learn which instances it needs.
@@ -39,8 +39,11 @@ def main(packages: str, seconds: str, megabytes: str) -> None:
         solver = _refuting(recording + script, REPEAT * float(seconds)) or first
         sys.stdout.buffer.write(b"refuted\n" + solver.getInstantiations())
         sys.stdout.flush()
-    os._exit(0)  # freeing the solver's terms one by one takes a third as long as making them
+    os._exit(0)  # without freeing the solver's terms one by one
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except (MemoryError, RuntimeError):  # cvc5 raises the second when it runs out of memory
+        os._exit(0)

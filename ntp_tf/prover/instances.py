@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ntp_tf.errors import SetupError
+from ntp_tf.logic.cursor import TptpError
 from ntp_tf.logic.printer import format_term
 from ntp_tf.logic.reader import parse_formula
 from ntp_tf.logic.syntax import atoms
@@ -29,7 +30,7 @@ WORK_PER_CLAUSE = 100
 # Symbols get a prefix, since `and` or `let` is SMT-LIB's own. Variables get their clause's number.
 _SYMBOL = re.compile(r"\b[a-z]")
 _APPLICATION = re.compile(r"(\w+)\(")
-_BLOCK = re.compile(r"^\(instantiations \(forall \(((?:\(\w+ U\) ?)+)\).*\n((?:  .*\n)+)", re.M)
+_BLOCK = re.compile(r"\(instantiations \(forall \(((?:\(X\d+_\d+ U\) ?)+)\).*\n((?:  .*\n)+)")
 _NUMBERED = re.compile(r"(X\d+)_(\d+)")
 _ARBITRARY = re.compile(r"\(as @\w+ U\)|@\w+")  # cvc5's own constants, for which any term will do
 
@@ -53,9 +54,15 @@ def propose(
     command = [sys.executable, "-I", "-S", cvc5_child.__file__, *arguments]
     done = process.run(command, script, budget.seconds)
     budget.meter.outside += done.seconds
-    if done.exit_code == 1 and not re.search("MemoryError|bad_alloc|failed to map", done.errors):
-        raise SetupError(f"cvc5 failed: {done.errors.strip().splitlines()[-1][:300]}")
-    return dict(_instances(done.output, clauses)) if done.output and done.exit_code == 0 else None
+    if done.exit_code == 1 and "failed to map" not in done.errors:  # that is only lack of memory
+        cause = done.errors.strip().rpartition("\n")[2]
+        raise SetupError(f"cvc5 failed: {cause[:300]}")
+    if done.exit_code != 0 or not done.output:
+        return None
+    try:
+        return dict(_instances(done.output, clauses))
+    except TptpError:  # a term that nests deeper than we read
+        return None
 
 
 def is_ground(clause: str) -> bool:
@@ -64,7 +71,7 @@ def is_ground(clause: str) -> bool:
 
 @functools.cache
 def _packages() -> str:
-    """The child skips Python's search for packages, which would add a third to its start."""
+    """The child starts sooner for skipping Python's own search for packages."""
     spec = importlib.util.find_spec("cvc5")
     if not spec or not spec.origin:
         raise SetupError("the cvc5 package is missing: pip install cvc5")

@@ -4,6 +4,7 @@ from ntp_tf.errors import SetupError
 from ntp_tf.logic.derivation import source_of
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover import search, strategies
+from ntp_tf.prover.eprover import EProver
 from ntp_tf.prover.settings import Attempt, Mode
 from ntp_tf.prover.strategies import INSTANTIATIONS
 
@@ -49,6 +50,11 @@ def test_nothing_that_cvc5_claims_is_believed(prove, monkeypatch):
     monkeypatch.setattr(search, "propose", lambda *_: {})
     result = prove("fof(a, axiom, ![X]: p(X)). fof(c, conjecture, q).", Mode.INSTANCES)
     assert (result.status, result.method) == (Status.COUNTER_SATISFIABLE, "e:auto")
+
+
+@pytest.mark.parametrize("megabytes", [16, 64])
+def test_cvc5_out_of_memory_only_ends_its_attempt(prove, megabytes):
+    assert prove(SUBSETS, Mode.INSTANCES, e=EProver(megabytes)).method != "instances"
 
 
 def test_a_broken_cvc5_is_an_error_with_its_message(prove, monkeypatch):
