@@ -27,9 +27,9 @@ CONFIG = Path(__file__).parents[1] / "pipelines" / "clause_networks.toml"
 
 def balanced_rows(arrays: Arrays, groups: NDArray[np.integer]) -> NDArray[np.intp]:
     """As many used as unused processed clauses in each group; the same on every call."""
-    rng, rows = np.random.default_rng(0), []
+    rng, rows, processed = np.random.default_rng(0), [], arrays["processed"] == 1
     for group in np.unique(groups):
-        own = (groups == group) & (arrays["processed"] == 1)
+        own = (groups == group) & processed
         sides = [np.flatnonzero(own & (arrays["label"] == label)) for label in (0, 1)]
         rows += [rng.permutation(side)[: min(map(len, sides))] for side in sides]
     return np.concatenate(rows)
@@ -77,6 +77,7 @@ def main(
         "changes": changes,
         "parameters": network.count_params(),
         "steps": config.train.steps,
+        "batch_size": config.train.batch_size,
         "train_s": round(seconds),
         "split": split,
         **measure(network, read_arrays(arrays / f"{split}.npz")[0], config.train.batch_size),

@@ -1,6 +1,6 @@
 """Export the weights that clause_accuracy.py kept, as OUT/PRESET/clauses/1.
 
-    python benchmarks/clause_export.py work/table1/*-small.npz --out work/models
+    python benchmarks/clause_export.py work/weights/*.npz --out work/models
 
 This skips the pipeline's gate on purpose: Table 2 also needs the networks that it would reject.
 """

@@ -1,6 +1,6 @@
 """Table 2 and Figure 4: the share of problems proved within so many processed clauses.
 
-    python benchmarks/clause_guidance.py work/table2/rows.jsonl docs/clause_guidance.svg
+    python benchmarks/clause_guidance.py work/table2/rows.jsonl docs/clause_guidance.png
 
 It reads the rows of one `ntp bench` run; docs/networks.md has that command.
 """
@@ -56,7 +56,7 @@ def main(rows: Path, plot: Path) -> None:
         axes.set(title=title, xscale="log", xlabel="processed clauses", ylabel="% not proved")
         axes.grid(alpha=0.3)
         axes.legend()
-    figure.savefig(plot, metadata={"Date": None})
+    figure.savefig(plot, dpi=90)
 
 
 if __name__ == "__main__":
