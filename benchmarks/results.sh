@@ -15,10 +15,10 @@ bench() {
 bench chainy chainy --corpus "$mptp" --split test \
     -s E-auto -s E-schedule -s knn -s auto -s auto,networks=false
 bench mizar40 mizar40 --corpus "$mizar" --split test \
-    -s E-auto,sample=20 -s knn -s auto -s auto,networks=false,selector=knn
-bench bushy bushy --corpus "$mptp" --split test -s E-auto -s E-schedule -s E-auto,time=10 \
-    -s auto -s auto,time=1 -s auto,networks=false -s cold,sample=30
-bench tptp tptp --corpus "$tptp" --split all -s E-auto -s E-schedule -s auto
+    -s E-auto,sample=20 -s knn -s auto -s auto,networks=false,selector=knn,sample=100
+bench bushy bushy --corpus "$mptp" --split test -s E-auto,time=10 -s E-schedule \
+    -s auto -s auto,time=1 -s auto,time=1,networks=false -s cold,sample=30
+bench tptp tptp --corpus "$tptp" --split all -s E-auto -s auto
 bench hard hard --corpus "$mizar" --library "$out/mizar40/library" --split test -s knn -s auto
 bench selectors hard --corpus "$mizar" --library "$out/mizar40/library" --split test --time 2 \
     -s "e,selector=$stage1" -s "switched,selector=$stage1" \
