@@ -31,7 +31,6 @@ class Towers(msgspec.Struct, frozen=True, kw_only=True):
     min_problems: Size = 3  # a name needs this many training problems to enter the vocabulary
     max_names: Size = 20_000
     unprocessed: bool = False  # also train on unprocessed clauses, as the starred rows do
-    ranking: Annotated[float, msgspec.Meta(ge=0)] = 0.0  # the weight of `ranking_loss`
 
     def encoder(self, conjunctions: bool) -> keras.layers.Layer:
         """A layer from (embedded symbols, `Formulas`) to [formulas, `layer.units`]."""
@@ -56,16 +55,6 @@ class SymbolEmbedding(keras.layers.Layer):
         for column, table in enumerate(self.traits):
             embedded += table(traits[:, column])
         return embedded
-
-
-def ranking_loss(logits: Tensor, used: Tensor, unused: Tensor, conjecture_of: Tensor) -> Tensor:
-    """The mean of softplus(unused's logit - used's logit), over the pairs of one conjecture.
-
-    A prover compares only the clauses of one search, whatever their common level.
-    """
-    pairs = used[:, None] & unused & (conjecture_of[:, None] == conjecture_of)
-    pairs = ops.cast(pairs, logits.dtype)
-    return ops.sum(pairs * ops.softplus(logits - logits[:, None])) / ops.maximum(ops.sum(pairs), 1)
 
 
 class TwoTowers(keras.Model):
@@ -109,13 +98,3 @@ class TwoTowers(keras.Model):
         conjecture = ops.take(conjecture, inputs["conjecture_of"], axis=0)
         parts = [clause, conjecture, clause * conjecture][: 2 + self.preset.products]
         return self.logit(self.hidden(self.dropout(ops.concatenate(parts, axis=-1))))
-
-    def compute_loss(
-        self, x: Any, y: Tensor, y_pred: Tensor, sample_weight: Tensor, training: bool = True
-    ) -> Tensor:
-        loss = super().compute_loss(x, y, y_pred, sample_weight, training)
-        if not self.preset.ranking:
-            return loss
-        used, unused = y[:, 0] > 0, (y[:, 0] == 0) & (sample_weight > 0)
-        ranked = ranking_loss(y_pred[:, 0], used, unused, x["conjecture_of"])
-        return loss + self.preset.ranking * ranked

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from ntp_tf.features.clause_encoder import ClauseEncoder
 from ntp_tf.models.clause_recipe import DEFAULT, PAPER, RECIPE, SMALL
-from ntp_tf.models.clause_towers import SYMBOLS, ranking_loss
 from ntp_tf.training.clause_task import TASK
 
 WORDS = ["<unknown>", "p", "q", "f"]
@@ -72,26 +71,6 @@ def test_tree_training_skips_only_the_tallest_trees(arrays):
 def test_every_batch_of_every_pass_has_one_shape(arrays):
     passed = batches(DEFAULT, arrays, 0) + batches(DEFAULT, arrays, 1)
     assert len({tuple(a.shape for a in keras.tree.flatten(batch)) for batch in passed}) == 1
-
-
-def test_the_ranking_loss_compares_only_clauses_of_one_conjecture():
-    logits, used = np.array([2, 1, 9, 0, 3, 7], "float32"), np.array([1, 0, 0, 1, 0, 0], bool)
-    unused = ~used & [True, True, True, True, True, False]  # the last row is filler
-    loss = ranking_loss(logits, used, unused, np.array([0, 0, 1, 2, 2, 0]))
-    assert float(loss) == pytest.approx(np.logaddexp(0, [1 - 2, 3 - 0]).mean())
-
-
-def test_the_ranking_loss_adds_to_the_loss_by_its_weight(arrays):
-    def loss(ranking):
-        keras.utils.set_random_seed(0)
-        network = RECIPE.build(replace(DEFAULT, ranking=ranking), {SYMBOLS: len(WORDS)})
-        RECIPE.compile(network, keras.optimizers.SGD())
-        batch = next(RECIPE.batches(DEFAULT, arrays, 64, np.random.default_rng(0)))
-        return network.test_on_batch(*batch, return_dict=True)["loss"]
-
-    plain, once, twice = map(loss, (0, 1, 2))
-    assert plain < once
-    assert twice - once == pytest.approx(once - plain, rel=1e-4)
 
 
 def test_names_are_hidden_only_in_training(arrays):
