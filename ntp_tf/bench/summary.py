@@ -58,12 +58,7 @@ def summarise(rows: Sequence[Row], setting: dict[str, str]) -> Summary:
         _compare(system, other, by_system)
         for system, spec in specs.items()
         for other, theirs in specs.items()
-        if spec.name not in BASELINES
-        # Against every baseline, and against its own ablation.
-        and (
-            theirs.name in BASELINES
-            or (theirs.name == spec.name and spec.networks > theirs.networks)
-        )
+        if spec.name not in BASELINES and (theirs.name in BASELINES or _ablates(theirs, spec))
     ]
     proved = {row.problem for row in rows if row.status.proved}
     disputed = proved & {
@@ -71,6 +66,10 @@ def summarise(rows: Sequence[Row], setting: dict[str, str]) -> Summary:
     }
     union = {row.problem for row in rows if row.solved and specs[row.system].name not in BASELINES}
     return Summary(SUMMARY_FORMAT, setting, scores, comparisons, sorted(disputed), len(union))
+
+
+def _ablates(other: Spec, spec: Spec) -> bool:
+    return (other.name, other.time) == (spec.name, spec.time) and spec.networks > other.networks
 
 
 def _score(system: str, rows: list[Row]) -> Score:

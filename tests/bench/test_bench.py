@@ -90,6 +90,12 @@ def test_late_proofs_do_not_count_and_systems_are_compared_in_pairs():
     assert comparison.interval[0] < 0 < 1 < comparison.interval[1]
 
 
+def test_an_ablation_is_compared_only_at_its_own_budget():
+    systems = ("auto", "auto,time=1", "auto,time=1,networks=false")
+    summary = summarise([Row(1, "", s, "p", Status.THEOREM, 0.5, 1) for s in systems], {})
+    assert [(c.system, c.baseline) for c in summary.comparisons] == [systems[1:]]
+
+
 @pytest.mark.parametrize("text", ["vampire", "auto,tim=1", "auto,time=-1"])
 def test_a_misspelt_system_is_refused(text):
     with pytest.raises(InputError, match="system"):
