@@ -12,7 +12,7 @@ from ntp_tf.corpora.splits import Split, name_hash, sample_of, split_of
 from ntp_tf.library.graph import shortlist_graph
 from ntp_tf.library.index import Array, best
 from ntp_tf.library.library import MACHINE_PROOF, Library
-from ntp_tf.library.query import AxiomCache, Query, library_query, problem_query
+from ntp_tf.library.query import Axiom, AxiomCache, Query, library_query, problem_query
 from ntp_tf.library.retrieval import retrieve, setting
 from ntp_tf.library.sources import corpus_uses
 from ntp_tf.logic.problem import ProblemReader
@@ -89,7 +89,7 @@ class Teacher:
         self.library = library
         self._held_out = _held_out(library)
         self._reader = ProblemReader()
-        self._axioms = AxiomCache()
+        self._axioms = AxiomCache(Axiom.of)
 
     def pose(self, lesson: Lesson) -> tuple[Query, Array]:
         """The query, and how surely each row of its index is needed."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,6 +17,7 @@ from ntp_tf.logic.syntax import Formula, Statement
 
 CACHED_AXIOMS = 100_000
 Tick = Callable[[], None]  # called during long work, which it may stop by raising
+Prepared = TypeVar("Prepared")
 
 
 def untimed() -> None:
@@ -74,23 +75,27 @@ class Axiom(NamedTuple):
     formula: str
     digest: int
 
+    @classmethod
+    def of(cls, formula: Formula) -> "Axiom":
+        return cls(extract(formula), format_formula(formula), formula_digest(formula))
 
-class AxiomCache:
+
+class AxiomCache(Generic[Prepared]):
     """Prepares each axiom once, however many problems include or repeat it."""
 
-    def __init__(self) -> None:
-        self._axioms: dict[Formula, Axiom] = {}
+    def __init__(self, prepare: Callable[[Formula], Prepared]) -> None:
+        self._prepare = prepare
+        self._axioms: dict[Formula, Prepared] = {}
 
-    def prepared(self, statements: Sequence[Statement], tick: Tick = untimed) -> list[Axiom]:
+    def prepared(self, statements: Sequence[Statement], tick: Tick = untimed) -> list[Prepared]:
         if len(self._axioms) > CACHED_AXIOMS + len(statements):
             self._axioms.clear()
-        return [self._axioms.get(s.formula) or self._prepare(s.formula, tick) for s in statements]
+        return [self._axioms.get(s.formula) or self._add(s.formula, tick) for s in statements]
 
-    def _prepare(self, formula: Formula, tick: Tick) -> Axiom:
+    def _add(self, formula: Formula, tick: Tick) -> Prepared:
         tick()
-        axiom = Axiom(extract(formula), format_formula(formula), formula_digest(formula))
-        self._axioms[formula] = axiom
-        return axiom
+        prepared = self._axioms[formula] = self._prepare(formula)
+        return prepared
 
 
 def library_query(

@@ -9,7 +9,7 @@ import numpy as np
 from ntp_tf.library.index import Array, best
 from ntp_tf.library.learned import Learned
 from ntp_tf.library.library import Library
-from ntp_tf.library.query import AxiomCache, Tick, library_query, problem_query, untimed
+from ntp_tf.library.query import Axiom, AxiomCache, Tick, library_query, problem_query, untimed
 from ntp_tf.library.selectors import Scores, Selector, Union, refined
 from ntp_tf.library.sieve import HUGE, KEPT, Sieve
 from ntp_tf.logic.syntax import Formula, Statement
@@ -57,7 +57,7 @@ class Ranker:
     def __init__(self, selector: Selector, library: Library | None = None) -> None:
         """With a library, this also does the work that every goal would share."""
         self.selector, self.library = selector, library
-        self._axioms, self._sieve = AxiomCache(), Sieve()
+        self._axioms, self._sieve = AxiomCache(Axiom.of), Sieve()
         if library is not None:
             library.index.masses, library.premises, library.position("")
             for learned in self._learned():
@@ -94,7 +94,7 @@ class Ranker:
     def prepare(self, axioms: Sequence[Statement]) -> None:
         """Do now the part of `rank_axioms` that problems with these axioms will share."""
         if len(axioms) > HUGE:
-            self._sieve.prepared(axioms)
+            self._sieve.keys.prepared(axioms)
             return
         texts = [axiom.formula for axiom in self._axioms.prepared(axioms)]
         for learned in self._learned():

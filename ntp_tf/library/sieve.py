@@ -11,7 +11,7 @@ import numpy as np
 
 from ntp_tf.library.features import POSITIVE, extract, symbol_key
 from ntp_tf.library.index import Array, FeatureIndex
-from ntp_tf.library.query import CACHED_AXIOMS, Tick, listed_query, untimed
+from ntp_tf.library.query import CACHED_AXIOMS, AxiomCache, Tick, listed_query
 from ntp_tf.library.retrieval import fitted_blends, setting
 from ntp_tf.library.signals import first_pass
 from ntp_tf.logic.syntax import Formula, Statement, symbols
@@ -20,24 +20,12 @@ HUGE, KEPT = 8192, 4096  # of more axioms than the first, the sieve keeps the se
 
 
 class Sieve:
-    """Looks at each axiom once, however many problems include it."""
-
     def __init__(self) -> None:
-        self._keys: dict[Formula, tuple[int, ...]] = {}
-        self._key = functools.lru_cache(CACHED_AXIOMS)(symbol_key)
-
-    def prepared(self, axioms: Sequence[Statement], tick: Tick = untimed) -> list[tuple[int, ...]]:
-        if len(self._keys) > CACHED_AXIOMS + len(axioms):
-            self._keys.clear()
-        return [self._keys.get(s.formula) or self._prepare(s.formula, tick) for s in axioms]
-
-    def _prepare(self, formula: Formula, tick: Tick) -> tuple[int, ...]:
-        tick()
-        keys = self._keys[formula] = tuple(map(self._key, symbols(formula) or "="))
-        return keys
+        key = functools.lru_cache(CACHED_AXIOMS)(symbol_key)
+        self.keys = AxiomCache(lambda formula: tuple(map(key, symbols(formula) or "=")))
 
     def logits(self, goal: Formula, axioms: Sequence[Statement], tick: Tick) -> Array:
-        rows = self.prepared(axioms, tick)
+        rows = self.keys.prepared(axioms, tick)
         keys = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
         vocabulary, columns = np.unique(keys, return_inverse=True)
         offsets = np.cumsum([0, *map(len, rows)], dtype=np.int32)

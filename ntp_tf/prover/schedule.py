@@ -10,7 +10,7 @@ from ntp_tf.prover.settings import Attempt, Mode, Settings
 # With more axioms than this, a problem is treated like a goal with a library.
 MANY_AXIOMS = 200
 # Beyond so many, ranking them twice would cost about as much as loading the models.
-HUGE = 20_000
+_RANKED_ONCE = 20_000
 # Loading the models takes seconds, and most problems need none. Here a weight is the seconds.
 _OPENING = (Attempt(weight=0.03), Attempt(Mode.INSTANCES, weight=0.25))
 _LARGE_OPENING = (Attempt(Mode.E, "mizar", 16, 0.03), Attempt(Mode.INSTANCES, None, 48, 0.15))
@@ -20,7 +20,9 @@ _LEAST_SECONDS = 0.03  # for an attempt
 
 def opening(axioms: int, budget: Budget) -> tuple[Sequence[Attempt], float]:
     """What `auto` tries on a problem before it loads a model, and with what share of `budget`."""
-    attempts = () if axioms > HUGE else _LARGE_OPENING if axioms > MANY_AXIOMS else _OPENING
+    if axioms > _RANKED_ONCE:
+        return (), 0
+    attempts = _LARGE_OPENING if axioms > MANY_AXIOMS else _OPENING
     seconds = sum(attempt.weight for attempt in attempts)
     return attempts, min(_OPENING_SHARE, seconds / max(budget.seconds, 1e-9))
 
