@@ -33,6 +33,7 @@ from ntp_tf.prover.strategies import AUTO, MATCH, SHORTEST
 LIBRARY_FACTS = 1024  # the most that one attempt takes from a library
 TRACED_UNPROCESSED = 1000  # training takes only a sample, and there can be millions
 _REFUTING = 0.25  # of all the time left, for E on instances that are known to hold a proof
+_RARELY_SATURATED = 64  # premises
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,15 @@ class Search:
         for attempt, share in with_shares(schedule, whole):
             if self._budget.spent:
                 break
-            self._premises(attempt.premises)  # ranking is for all attempts, so no one share pays
-            if outcome := self._attempt(attempt, worthwhile(self._budget, share)):
+            # Ranking serves all attempts, so it comes before this one's share is cut.
+            premises, complete = self._premises(attempt.premises)
+            if len(premises) <= self._saturated:
+                continue
+            outcome = self._attempt(attempt, premises, complete, share)
+            if not outcome and self._saturated == len(premises) >= _RARELY_SATURATED:
+                # All the premises may saturate too, which no instances would ever show.
+                outcome = self._follow([Attempt()], share)
+            if outcome:
                 return outcome
         return None
 
@@ -118,10 +126,10 @@ class Search:
             premises.append(premise)
         return premises, self._ranking.complete and len(premises) == len(self._ranking.ranked)
 
-    def _attempt(self, attempt: Attempt, budget: Budget) -> Outcome | None:
-        premises, complete = self._premises(attempt.premises)
-        if len(premises) <= self._saturated:
-            return None
+    def _attempt(
+        self, attempt: Attempt, premises: Sequence[Statement], complete: bool, share: float
+    ) -> Outcome | None:
+        budget = worthwhile(self._budget, share)
         part = self._encoding.slice(premises, complete=complete)
         method = attempt.label + ("" if complete else f"@{len(premises)}")
         ways = {Mode.E: self._alone, Mode.INSTANCES: self._by_instances}

@@ -3,10 +3,14 @@
 import pytest
 
 import ntp_tf
+from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.library import sources
 from ntp_tf.library.library import Library
 from ntp_tf.library.store import create_library
+from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.logic.reader import parse
+from ntp_tf.prover.prover import Prover
+from ntp_tf.prover.settings import Attempt, Mode
 
 FACTS = "".join(f"fof(step{i}, axiom, ![X]: (p{i}(X) => p{i + 1}(f(X)))).\n" for i in range(1500))
 GOAL = "fof(given, hypothesis, p700(a)). fof(goal, conjecture, ?[X]: p702(X)).\n"
@@ -39,6 +43,15 @@ def test_only_all_the_premises_can_give_a_model(library):
     false = "fof(goal, conjecture, p702(a)).\n"
     assert ntp_tf.prove(false, library=library, time=30).status is ntp_tf.Status.GAVE_UP
     assert ntp_tf.prove(FACTS + false, time=30).status is ntp_tf.Status.COUNTER_SATISFIABLE
+
+
+def test_a_large_slice_that_saturates_has_all_the_premises_tried_next():
+    schedule = [Attempt(premises=64), Attempt(Mode.HYBRID, premises=128), Attempt()]
+    prover = Prover(ModelGuide(selector="signals"), seconds=60, schedule=schedule)
+    problem = ProblemReader().parse(FACTS + "fof(goal, conjecture, p702(a)).", "false")
+    result = prover.prove(lambda _: problem, "false")
+    assert result.status is ntp_tf.Status.COUNTER_SATISFIABLE
+    assert result.scored == 0
 
 
 def test_a_goal_in_a_mizar_order_may_use_only_earlier_facts(tmp_path):
