@@ -10,6 +10,7 @@ from ntp_tf.cli.premise_data import definitions, premises
 from ntp_tf.cli.sweep import sweep
 from ntp_tf.cli.wordnet_data import wordnet
 from ntp_tf.corpora.fetch import BASE_URL, UPSTREAM
+from ntp_tf.corpora.splits import SPLITS
 from ntp_tf.inference.models import ModelLocation
 
 
@@ -43,8 +44,9 @@ def build() -> None:
 @click.argument("corpus", type=click.Path(exists=True, path_type=Path))
 @click.option("--out", required=True, help="A new folder, local or remote.")
 @click.option("--variant", help="For Mizar: bushy or chainy; needed or mixed.")
-@click.option("--sample", type=click.IntRange(min=1), help="Only this many training problems.")
-@click.option("--skip", type=click.IntRange(min=0), default=0, help="Training problems to skip.")
+@click.option("--split", type=click.Choice(SPLITS), help="Default: train, with valid and test.")
+@click.option("--sample", type=click.IntRange(min=1), help="Only this many of its problems.")
+@click.option("--skip", type=click.IntRange(min=0), default=0, help="Skip so many of them first.")
 @click.option(
     "--library",
     type=click.Path(exists=True, path_type=Path),

@@ -16,6 +16,7 @@ from msgspec import Meta, Struct
 from ntp_tf.corpora.corpus import open_corpus
 from ntp_tf.corpora.mizar import MizarCorpus
 from ntp_tf.corpora.problems import CorpusProblem
+from ntp_tf.corpora.splits import Split
 from ntp_tf.errors import InputError
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
@@ -39,8 +40,9 @@ class Searches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     corpus: Path
     variant: str | None = None
-    sample: Annotated[int, Meta(ge=1)] | None = None  # training problems
-    skip: Annotated[int, Meta(ge=0)] = 0  # training problems that come before the sample
+    split: Split | None = None  # only this one; default: train, and some of valid and test
+    sample: Annotated[int, Meta(ge=1)] | None = None  # problems of that split
+    skip: Annotated[int, Meta(ge=0)] = 0  # its problems that come before the sample
     seconds: Annotated[float, Meta(gt=0)] = 1.0
     clauses: Annotated[int, Meta(ge=1)] | None = None  # a limit that timing cannot move
     models: Path | None = None  # search in hybrid mode with these, and not with E alone
@@ -90,8 +92,9 @@ def _tasks(searches: Searches) -> list[Task]:
     corpus.check_split()
     known = corpus.proofs if isinstance(corpus, MizarCorpus) else {}
     held_out = searches.sample and min(math.ceil(searches.sample / 8), MAX_HELD_OUT)
-    names = corpus.names("train")[searches.skip :][: searches.sample]
-    if not searches.skip:  # or these records extend others, which have the held-out problems
+    names = corpus.names(searches.split or "train")[searches.skip :][: searches.sample]
+    # Records that skip problems extend others, which have the held-out ones.
+    if not searches.skip and not searches.split:
         names += [*corpus.names("valid", held_out), *corpus.names("test", held_out)]
     return [Task(corpus.problem(n, searches.variant), tuple(known.get(n, ()))) for n in names]
 

@@ -73,6 +73,12 @@ def test_samples_that_skip_each_other_share_no_training_problem(corpus, tmp_path
     assert not (tmp_path / "second/valid").exists()
 
 
+def test_one_split_can_be_sampled_alone(corpus, tmp_path):
+    searches = Searches(corpus=corpus, split="test", sample=1)
+    assert list(write_clause_examples([searches], str(tmp_path / "out")).counts) == ["test"]
+    assert len({record["problem"] for record in records(tmp_path / "out", "test")}) == 1
+
+
 def test_a_library_gives_guided_searches_their_premises(tmp_path):
     (goals := tmp_path / "goals").mkdir()
     facts = ["fof(start, axiom, p(a))."]
