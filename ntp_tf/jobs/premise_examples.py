@@ -11,23 +11,28 @@ signals, ...      the shortlist's graph, as bytes (see `models.premise_batches.G
 
 import functools
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import apache_beam as beam
 from msgspec import Meta, Struct, to_builtins
 
-from ntp_tf.corpora.splits import SPLITS, Split
+from ntp_tf.corpora.splits import SPLITS
 from ntp_tf.errors import InputError
-from ntp_tf.jobs.records import Manifest, WriteRecords, encode_example, read_manifest
+from ntp_tf.jobs.records import Manifest, encode_example, read_manifest, shard
 from ntp_tf.jobs.runner import advance, pipeline
+from ntp_tf.jobs.sink import Part, WriteParts
 from ntp_tf.library.graph import GRAPH_FORMAT
 from ntp_tf.library.lessons import Lesson, Teacher, plain_lessons, variations
 from ntp_tf.library.sources import Additions, open_source
 from ntp_tf.library.store import create_library, open_library
 
 Positive = Annotated[int, Meta(gt=0)]
+# A record takes about 300 kB, and Beam's local runner would hold them all to shuffle them. So the
+# goals are dealt into files before they are posed.
+SHARD_GOALS = 64
+Dealt = tuple[str, Path, list[Lesson]]  # a shard's key, its library and its goals
 
 
 class Sampling(Struct, frozen=True, kw_only=True):
@@ -47,23 +52,24 @@ def write_premise_examples(
 
     Libraries are prepared in a temporary folder, so Beam's workers must share this machine's.
     """
-    sink = WriteRecords(out, "premises", {**to_builtins(sampling), "graph_format": GRAPH_FORMAT})
+    sink = WriteParts(out, "premises", {**to_builtins(sampling), "graph_format": GRAPH_FORMAT})
     with tempfile.TemporaryDirectory() as scratch:
-        posed: list[tuple[Split, Path, Lesson]] = []
+        shards: list[Dealt] = []
         for number, source in enumerate(sources):
             library, corpus = open_source(source, None if number else additions)
             folder = Path(scratch, str(number))
             create_library(library, folder)
             for split in SPLITS:
                 size = sampling.goals if split == "train" else sampling.valid_goals
-                for lesson in plain_lessons(library, corpus, split, size):
-                    posed += [(split, folder, each) for each in variations(lesson, corpus)]
-        if empty := {"train", "valid"} - {split for split, _, _ in posed}:
+                plain = plain_lessons(library, corpus, split, size)
+                posed = [each for lesson in plain for each in variations(lesson, corpus)]
+                for at in range(0, len(posed), SHARD_GOALS):
+                    shards.append((f"{split}/{len(shards)}", folder, posed[at : at + SHARD_GOALS]))
+        if empty := {"train", "valid"} - {key.partition("/")[0] for key, _, _ in shards}:
             raise InputError(f"no proved theorem falls in the {min(empty)} split; add proofs")
         try:
-            with pipeline(beam_args, len(posed), " goals") as job:
-                record = functools.partial(_record, shortlist=sampling.shortlist)
-                _ = job | beam.Create(posed) | "Pose" >> beam.FlatMap(record) | sink
+            with pipeline(beam_args, sum(len(posed) for _, _, posed in shards), " goals") as job:
+                _ = job | beam.Create(shards) | "Pose" >> beam.Map(_pose, sampling.shortlist) | sink
         finally:
             _teacher.cache_clear()
     return read_manifest(out)
@@ -74,8 +80,8 @@ def _teacher(folder: Path) -> Teacher:
     return Teacher(open_library(folder))
 
 
-def _record(posed: tuple[Split, Path, Lesson], shortlist: int) -> Iterator[tuple[str, bytes]]:
-    split, folder, lesson = posed
-    if record := _teacher(folder).record(lesson, shortlist):
-        yield split, encode_example(record)
-    advance()
+def _pose(dealt: Dealt, shortlist: int) -> Part:
+    key, folder, lessons = dealt
+    records = [_teacher(folder).record(lesson, shortlist) for lesson in lessons]
+    advance(len(lessons))
+    return shard(key, [encode_example(record) for record in records if record])

@@ -61,15 +61,16 @@ class WriteRecords(WriteParts):
             records
             | "Shard" >> beam.MapTuple(lambda split, r: (f"{split}/{_hash(r)[0] % _SHARDS}", r))
             | "Gather" >> beam.GroupByKey()
-            | "Shuffle" >> beam.MapTuple(_shard)
+            | "Shuffle" >> beam.MapTuple(shard)
         )
+
+
+def shard(key: str, records: Iterable[bytes]) -> Part:
+    """The file for `key`, which is SPLIT/NUMBER."""
+    split, number = key.split("/")
+    shuffled = sorted(records, key=_hash)
+    return Part({f"{split}/part-{number}.tfrecord.gz": shuffled}, {split: len(shuffled)})
 
 
 def _hash(record: bytes) -> bytes:
     return hashlib.blake2b(record, digest_size=8).digest()
-
-
-def _shard(key: str, records: Iterable[bytes]) -> Part:
-    split, shard = key.split("/")
-    shuffled = sorted(records, key=_hash)
-    return Part({f"{split}/part-{shard}.tfrecord.gz": shuffled}, {split: len(shuffled)})
