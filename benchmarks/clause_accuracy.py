@@ -83,9 +83,9 @@ def main(
         **measure(network, read_arrays(arrays / f"{split}.npz")[0], config.train.batch_size),
     }
     out.mkdir(parents=True, exist_ok=True)
-    (out / f"{preset}.json").write_bytes(msgspec.json.encode(row) + b"\n")
     if weights:
         Weights(network.get_weights(), vocabularies).write(out / f"{preset}.npz")
+    (out / f"{preset}.json").write_bytes(msgspec.json.encode(row) + b"\n")  # marks the row as done
     click.echo(msgspec.json.encode(row))
 
 
