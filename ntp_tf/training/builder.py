@@ -7,6 +7,7 @@ from typing import Any
 from tfx import v1 as tfx  # first: TFDV fails to import before it
 
 # isort: split
+import tensorflow_data_validation as tfdv
 import tensorflow_model_analysis as tfma
 from google.protobuf import text_format
 from ml_metadata.proto import metadata_store_pb2
@@ -73,7 +74,9 @@ class _Steps:
         gather = examples.gather_examples(config=public.only("data", "platform"), digest=digest)
         self.examples = self.add("ExampleGen", gather)["examples"]
         self.schema = self.add("Schema", examples.curated_schema(text=self.task.schema))["schema"]
-        statistics = tfx.components.StatisticsGen(self.examples)
+        # Exact counts of distinct values would hold every value in memory.
+        sketches = tfdv.StatsOptions(use_sketch_based_topk_uniques=True)
+        statistics = tfx.components.StatisticsGen(self.examples, self.schema, sketches)
         validator = tfx.components.ExampleValidator(
             self.add("StatisticsGen", statistics)["statistics"], self.schema
         )
@@ -191,6 +194,7 @@ class _Steps:
             class_name=self.task.metric,
             per_slice_thresholds=[{"slicing_specs": [overall], "threshold": threshold}],
         )
+        others = [tfma.MetricConfig(class_name=name) for name in self.task.other_metrics]
         return tfma.EvalConfig(
             model_specs=[
                 tfma.ModelSpec(
@@ -203,5 +207,5 @@ class _Steps:
                 overall,
                 *(tfma.SlicingSpec(feature_keys=[s]) for s in self.task.slices),
             ],
-            metrics_specs=[{"metrics": [metric, tfma.MetricConfig(class_name="ExampleCount")]}],
+            metrics_specs=[{"metrics": [metric, *others]}],
         )

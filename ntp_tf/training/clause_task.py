@@ -58,6 +58,7 @@ class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
     schema = SCHEMA
     metric = "AUC"  # unlike accuracy, it does not depend on the share of negatives
     slices = ("processed",)
+    other_metrics = ("ExampleCount", "BinaryAccuracy")  # the unprocessed, all negative, have no AUC
 
     def complete(self, config: Config, root: Path) -> Config:
         data, search = convert(config.data, ClauseData), convert(config.search, Settings, "search")

@@ -35,6 +35,7 @@ class Task(ABC, Generic[TaskData, Preset, Gate]):
     label: str | None = "label"
     prediction = "probability"
     slices: Sequence[str] = ()
+    other_metrics: Sequence[str] = ("ExampleCount",)  # reported, but held to no limit
     baseline = "the same search without a network"  # the gate's words for `prove(None, ...)`
 
     def complete(self, config: Config, root: Path) -> Config:

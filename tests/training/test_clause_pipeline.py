@@ -93,6 +93,13 @@ def test_lineage_tensorboard_and_predictions_are_recorded(root):
     assert list(root.glob("artifacts/BulkInferrer/inference_result/*/prediction_logs*"))
 
 
+def test_the_evaluation_has_an_accuracy_for_each_slice(root):
+    folder = next(root.glob("artifacts/Evaluator/evaluation/*/metrics*")).parent
+    slices = dict(builder.tfma.load_eval_result(str(folder)).slicing_metrics)
+    assert slices.keys() == {(), (("processed", 0),), (("processed", 1),)}
+    assert all(each[""][""]["binary_accuracy"]["doubleValue"] > 0.5 for each in slices.values())
+
+
 def test_a_rerun_trains_nothing_and_pushes_nothing_new(root, progress):
     outcome = run(load(SMOKE), root)
     assert unchanged(progress()) >= {*DATA_STEPS, "Trainer", "LoadCheck"}

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow_metadata.proto.v0.statistics_pb2 import DatasetFeatureStatisticsList
 
 from ntp_tf.corpora.splits import SPLITS, sample_of
 from ntp_tf.errors import InputError
@@ -17,6 +18,7 @@ from ntp_tf.library.library import Library
 from ntp_tf.library.ranker import Ranker
 from ntp_tf.library.sources import Additions, build
 from ntp_tf.logic.reader import parse, parse_formula
+from ntp_tf.models.premise_batches import GRAPH
 from ntp_tf.training import fit
 from ntp_tf.training.config import Config, Train, load
 from ntp_tf.training.export import export
@@ -159,3 +161,8 @@ def test_the_smoke_pipeline_serves_a_model_that_ranks(ntp, tmp_path):
     )
     ranking = ranker.rank_library(parse_formula("![A,B]: subset(minus(A,B),B)"))
     assert {premise.name for premise in ranking.premises[:2]} == {"subset", "minus"}
+
+    # Counting the distinct values of the graphs would take more memory than all else.
+    encoded = next(tmp_path.glob("artifacts/StatisticsGen/*/*/Split-train/*.pb")).read_bytes()
+    features = DatasetFeatureStatisticsList.FromString(encoded).datasets[0].features
+    assert {f.path.step[0] for f in features if f.HasField("bytes_stats")} == set(GRAPH)
