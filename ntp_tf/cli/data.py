@@ -61,7 +61,9 @@ def build() -> None:
     help="CPU seconds for each search.",
 )
 @click.option("--clauses", type=click.IntRange(min=1), help="Also stop at this many processed.")
-@click.option("--processed", type=click.FloatRange(0), default=1.0, help="Negatives per positive.")
+@click.option(
+    "--processed", type=click.FloatRange(0), default=1.0, help="Negatives per positive, or inf."
+)
 @click.option("--unprocessed", type=click.FloatRange(0), default=0.0, help="More such negatives.")
 @click.option("--cache", help="Keep the searches in this folder, so that a stopped job resumes.")
 @model_options

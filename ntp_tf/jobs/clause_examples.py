@@ -51,7 +51,7 @@ class Searches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Negatives(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """How many unused clauses to draw for each used one."""
+    """How many unused clauses to draw for each used one. Infinity takes them all."""
 
     processed: Annotated[float, Meta(ge=0)] = 1.0
     unprocessed: Annotated[float, Meta(ge=0)] = 0.0  # the paper's starred rows
@@ -151,10 +151,10 @@ def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tup
     draw = random.Random(seed).sample
     # Of two prints of a processed clause the first must win; see `Trace`.
     processed = list(distinct(trace.processed))
-    wanted = min(len(processed), round(negatives.processed * len(used)))
+    wanted = round(min(len(processed), negatives.processed * len(used)))
     yield from ((clause, 0, 1) for clause in draw(processed, wanted))
     unprocessed = distinct(draw(trace.unprocessed, len(trace.unprocessed)))
-    wanted = round(negatives.unprocessed * len(used))
+    wanted = round(min(len(trace.unprocessed), negatives.unprocessed * len(used)))
     yield from ((clause, 0, 0) for clause in itertools.islice(unprocessed, wanted))
 
 

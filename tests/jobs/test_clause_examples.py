@@ -1,3 +1,5 @@
+import math
+
 import pytest
 import tensorflow as tf
 
@@ -89,7 +91,7 @@ def test_a_library_gives_guided_searches_their_premises(tmp_path):
     (tmp_path / "facts.ax").write_text("\n".join(facts))
     create_library(build(Additions([tmp_path / "facts.ax"]))[0], library := tmp_path / "library")
     searches = Searches(corpus=goals, library=library, premises=4, models=SHIPPED, seconds=10)
-    write_clause_examples([searches], str(tmp_path / "out"), Negatives(processed=99))
+    write_clause_examples([searches], str(tmp_path / "out"), Negatives(processed=math.inf))
     own = [r for s in SPLITS for r in records(tmp_path / "out", s) if r["problem"] == b"goal7"]
     assert b"~p(X1)|q7(X1)" in {record["clause"] for record in own if record["label"]}
     assert sum(b"|" in record["clause"] for record in own) == 3
