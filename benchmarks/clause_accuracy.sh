@@ -9,11 +9,11 @@ export XLA_FLAGS="--xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
 # preset, steps, batch, learning rate, other options
 small='cnn-small 9000 512 0.005 --weights
 wavenet-small 9000 512 0.005 --weights
-tree-rnn-small 5000 512 0.003 --weights
+tree-rnn-small 4000 512 0.003 --weights
 tree-lstm-small 4000 512 0.005 --weights
 cnn-small-star 9000 512 0.005 --weights
 wavenet-small-star 9000 512 0.005 --weights
-tree-rnn-small-star 5000 512 0.003 --weights
+tree-rnn-small-star 4000 512 0.003 --weights
 tree-lstm-small-star 4000 512 0.005 --weights'
 paper='tree-lstm-512x2 600 256 0.001
 tree-lstm-256x2 600 512 0.002

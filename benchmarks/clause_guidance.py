@@ -17,7 +17,7 @@ from ntp_tf.bench.run import Row
 from ntp_tf.bench.systems import Spec
 
 LIMITS = (100, 1_000, 10_000, np.inf)
-REFERENCE = "cnn-small"  # the network that every mode runs with
+REFERENCE = "cnn-small-star"  # the network that every mode runs with
 
 
 def share(rows: list[Row], limit: float) -> float:
