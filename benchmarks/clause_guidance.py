@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ntp_tf.bench.run import Row
-from ntp_tf.bench.systems import Spec
+from ntp_tf.bench.systems import BASELINES, Spec
 
 LIMITS = (100, 1_000, 10_000, np.inf)
 REFERENCE = "cnn-small-star"  # the network that every mode runs with
@@ -28,7 +28,7 @@ def label(system: str) -> str:
     spec = Spec.parse(system)
     if spec.name == "e":
         return "Auto"
-    network = Path(spec.models).name if spec.models else "default"
+    network = Path(spec.models).name if spec.models else "shipped"
     return f"{spec.name}, {network if spec.networks else 'clause size'}"
 
 
@@ -38,7 +38,8 @@ def label(system: str) -> str:
 def main(rows: Path, plot: Path) -> None:
     systems = defaultdict(list)
     for row in msgspec.json.Decoder(Row).decode_lines(rows.read_bytes()):
-        systems[label(row.system)].append(row)
+        if Spec.parse(row.system).name not in BASELINES:  # which count no clauses
+            systems[label(row.system)].append(row)
     click.echo(
         "| search | ≤ 100 | ≤ 1,000 | ≤ 10,000 | no limit | CPU s |\n|---|--:|--:|--:|--:|--:|"
     )

@@ -23,5 +23,3 @@ bench hard hard --corpus "$mizar" --library "$out/mizar40/library" --split test 
 bench selectors hard --corpus "$mizar" --library "$out/mizar40/library" --split test --time 2 \
     -s "e,selector=$stage1" -s "switched,selector=$stage1" \
     -s "e,selector=$stage2" -s "switched,selector=$stage2" -s e -s switched
-bench modes bushy --corpus "$mptp" --split test --time 1 \
-    -s E-auto -s hybrid -s switched -s hybrid,networks=false
