@@ -11,20 +11,22 @@ signals, ...      the shortlist's graph, as bytes (see `models.premise_batches.G
 
 import functools
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import apache_beam as beam
 from msgspec import Meta, Struct, to_builtins
 
-from ntp_tf.corpora.splits import SPLITS
+from ntp_tf.corpora.mizar import MizarCorpus
+from ntp_tf.corpora.splits import SPLITS, Split
 from ntp_tf.errors import InputError
 from ntp_tf.jobs.records import Manifest, encode_example, read_manifest, shard
 from ntp_tf.jobs.runner import advance, pipeline
 from ntp_tf.jobs.sink import Part, WriteParts
 from ntp_tf.library.graph import GRAPH_FORMAT
 from ntp_tf.library.lessons import Lesson, Teacher, plain_lessons, variations
+from ntp_tf.library.library import Library
 from ntp_tf.library.sources import Additions, open_source
 from ntp_tf.library.store import create_library, open_library
 
@@ -59,12 +61,8 @@ def write_premise_examples(
             library, corpus = open_source(source, None if number else additions)
             folder = Path(scratch, str(number))
             create_library(library, folder)
-            for split in SPLITS:
-                size = sampling.goals if split == "train" else sampling.valid_goals
-                plain = plain_lessons(library, corpus, split, size)
-                posed = [each for lesson in plain for each in variations(lesson, corpus)]
-                for at in range(0, len(posed), SHARD_GOALS):
-                    shards.append((f"{split}/{len(shards)}", folder, posed[at : at + SHARD_GOALS]))
+            for split, lessons in _deal(library, corpus, sampling):
+                shards.append((f"{split}/{len(shards)}", folder, lessons))
         if empty := {"train", "valid"} - {key.partition("/")[0] for key, _, _ in shards}:
             raise InputError(f"no proved theorem falls in the {min(empty)} split; add proofs")
         try:
@@ -73,6 +71,17 @@ def write_premise_examples(
         finally:
             _teacher.cache_clear()
     return read_manifest(out)
+
+
+def _deal(
+    library: Library, corpus: MizarCorpus | None, sampling: Sampling
+) -> Iterator[tuple[Split, list[Lesson]]]:
+    for split in SPLITS:
+        size = sampling.goals if split == "train" else sampling.valid_goals
+        plain = plain_lessons(library, corpus, split, size)
+        posed = [each for lesson in plain for each in variations(lesson, corpus)]
+        for start in range(0, len(posed), SHARD_GOALS):
+            yield split, posed[start : start + SHARD_GOALS]
 
 
 @functools.cache

@@ -14,7 +14,15 @@ from ntp_tf.errors import InputError
 from ntp_tf.inference.wire import MESSAGES
 from ntp_tf.jobs.sink import Manifest, Part, WriteParts, read_manifest
 
-__all__ = ["Features", "Manifest", "WriteRecords", "encode_example", "read_manifest", "whole_files"]
+__all__ = [
+    "Features",
+    "Manifest",
+    "WriteRecords",
+    "encode_example",
+    "read_manifest",
+    "shard",
+    "whole_files",
+]
 
 _SHARDS = 8
 
