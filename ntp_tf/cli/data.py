@@ -12,6 +12,8 @@ from ntp_tf.cli.wordnet_data import wordnet
 from ntp_tf.corpora.fetch import BASE_URL, UPSTREAM
 from ntp_tf.corpora.splits import SPLITS
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.prover.settings import Settings
+from ntp_tf.prover.strategies import FOR_ROUNDS
 
 
 @click.group(epilog="Example: ntp data fetch mptp2078 --out data")
@@ -62,6 +64,12 @@ def build() -> None:
 )
 @click.option("--clauses", type=click.IntRange(min=1), help="Also stop at this many processed.")
 @click.option(
+    "--strategy",
+    type=click.Choice(sorted(FOR_ROUNDS)),
+    default=Settings().strategy,
+    help="E's. Another one gives other proofs of the same theorems.",
+)
+@click.option(
     "--processed", type=click.FloatRange(0), default=1.0, help="Negatives per positive, or inf."
 )
 @click.option("--unprocessed", type=click.FloatRange(0), default=0.0, help="More such negatives.")
@@ -71,6 +79,7 @@ def clauses(
     corpus: Path,
     beam_args: tuple[str, ...],
     out: str,
+    strategy: str,
     processed: float,
     unprocessed: float,
     cache: str | None,
@@ -88,6 +97,7 @@ def clauses(
         [Searches(corpus=corpus, **searches)],
         out,
         Negatives(processed=processed, unprocessed=unprocessed),
+        search=Settings(strategy=strategy),
         models=None if models == ModelLocation() else models,
         cache=cache,
         beam_args=beam_args,

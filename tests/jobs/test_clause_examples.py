@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import pytest
 import tensorflow as tf
@@ -7,11 +8,13 @@ from ntp_tf.corpora.splits import SPLITS, split_of
 from ntp_tf.errors import InputError
 from ntp_tf.inference.models import SHIPPED
 from ntp_tf.jobs.clause_examples import Negatives, Searches, label_clauses, write_clause_examples
+from ntp_tf.jobs.records import read_manifest
 from ntp_tf.library.sources import Additions, build
 from ntp_tf.library.store import create_library
 from ntp_tf.prover.eprover import EProver
 from ntp_tf.prover.result import Trace
 
+SETS = Path(__file__).parents[2] / "pipelines" / "sets"
 PROBLEM = """
 fof(step, axiom, ![X]: (p(X) => q{0}(X))). fof(start, axiom, p(a)).
 fof(noise, axiom, r(b) & ![X]: (r(X) => (s(f(X)) & r(g(X))))). fof(goal, conjecture, q{0}(a)).
@@ -79,6 +82,17 @@ def test_one_split_can_be_sampled_alone(corpus, tmp_path):
     searches = Searches(corpus=corpus, split="test", sample=1)
     assert list(write_clause_examples([searches], str(tmp_path / "out")).counts) == ["test"]
     assert len({record["problem"] for record in records(tmp_path / "out", "test")}) == 1
+
+
+def test_another_strategy_searches_anew(ntp, tmp_path):
+    def found(strategy):
+        out, cache = tmp_path / strategy, tmp_path / "cache"
+        options = ["--clauses", 100, "--processed", "inf", "--cache", cache, "--out", out]
+        assert ntp("data", "build", "clauses", SETS, "--strategy", strategy, *options).stdout
+        assert read_manifest(str(out)).settings["strategy"] == strategy
+        return {record["clause"] for record in records(out, "train")}
+
+    assert found("mizar") != found("shortest")
 
 
 def test_a_library_gives_guided_searches_their_premises(tmp_path):
