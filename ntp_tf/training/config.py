@@ -1,6 +1,7 @@
 """Pipeline configs: TOML files, checked against typed tables. Imports no TensorFlow."""
 
 import difflib
+import json
 import os
 import re
 import tomllib
@@ -94,14 +95,14 @@ class Config(msgspec.Struct, frozen=True):
     def only(self, *tables: str) -> str:
         """JSON of just these tables, so that a step is cached while the others change."""
         kept = {name: getattr(self, name) for name in ("task", *tables)}
-        return msgspec.json.encode(builtins(kept), order="sorted").decode()
+        return json.dumps(builtins(kept), sort_keys=True)  # msgspec would write `inf` as null
 
     def updated(self, changes: Mapping[str, Any]) -> "Config":
         return convert(_assign(builtins(self), changes), Config)
 
 
 def from_json(encoded: str) -> Config:
-    return convert(msgspec.json.decode(encoded), Config)
+    return convert(json.loads(encoded), Config)
 
 
 def load(path: Path | None, assignments: Sequence[str] = (), *, with_task: bool = True) -> Config:

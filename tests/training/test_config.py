@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,8 @@ def test_a_step_sees_only_its_tables(write):
     first, second = load(write(CLEAN)), load(write(CLEAN), ["train.steps=8"])
     assert first.only("data") == second.only("data")
     assert from_json(second.only("train")).train == second.train != first.train
+
+
+def test_infinity_reaches_the_steps(write):
+    config = load(write(CLEAN + "[data.negatives]\nprocessed = inf\n"))
+    assert from_json(config.only("data")).data["negatives"]["processed"] == math.inf
