@@ -26,7 +26,7 @@ def split_words(formulas: tf.Tensor, unit: Unit) -> tf.RaggedTensor:
     return tf.ragged.boolean_mask(pieces, pieces.with_flat_values(is_word))
 
 
-def word_counts(formulas: Sequence[str], unit: Unit) -> Counter[str]:
+def word_counts(formulas: Sequence[str | bytes], unit: Unit) -> Counter[str]:
     counts: Counter[str] = Counter()
     for start in range(0, len(formulas), _CHUNK):
         words = split_words(tf.constant(formulas[start : start + _CHUNK]), unit).flat_values

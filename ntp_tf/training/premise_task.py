@@ -13,7 +13,7 @@ import tensorflow as tf
 import tensorflow_transform as tft
 
 from ntp_tf.corpora.corpus import open_corpus
-from ntp_tf.features.premise_words import WordEncoder, split_words
+from ntp_tf.features.premise_words import WordEncoder, word_counts
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.jobs.premise_examples import Sampling, write_premise_examples
@@ -34,6 +34,7 @@ from ntp_tf.training.premise_signatures import signatures, warm_up_requests
 from ntp_tf.training.stored import Vocabularies
 from ntp_tf.training.task import Features, Task
 
+FORMULAS = "formulas"  # Transform's vocabulary of whole formulas
 _ALWAYS = "presence { min_fraction: 1 }"
 # An image domain keeps StatisticsGen from counting the distinct values of the graph's bytes.
 _BYTES = "".join(
@@ -93,13 +94,15 @@ class PremiseTask(Task[PremiseData, Towers, PremiseGate]):
         write_premise_examples(data.sources, str(out), data.sampling, additions, beam_args)
 
     def preprocess(self, inputs: Features, preset: Towers) -> Features:
+        # Transform would send every repeat of a formula through Beam.
         formulas = tf.unique(tf.concat([inputs["conjecture"], inputs["premise"].values], 0)).y
-        tft.vocabulary(split_words(formulas, preset.unit).flat_values, vocab_filename=WORDS)
+        tft.vocabulary(formulas, vocab_filename=FORMULAS)
         return {"setting": inputs["setting"]}
 
     def vocabularies(self, transform: tft.TFTransformOutput, preset: Towers) -> Vocabularies:
-        words = transform.vocabulary_by_name(WORDS)
-        return {WORDS: preset.vocabulary(word.decode(errors="replace") for word in words)}
+        """By frequency in the distinct formulas, however often retrieval offers each."""
+        counts = word_counts(sorted(transform.vocabulary_by_name(FORMULAS)), preset.unit)
+        return {WORDS: preset.vocabulary(word for word, _ in counts.most_common())}
 
     def encoder(
         self,

@@ -19,9 +19,10 @@ from ntp_tf.library.ranker import Ranker
 from ntp_tf.library.sources import Additions, build
 from ntp_tf.logic.reader import parse, parse_formula
 from ntp_tf.models.premise_batches import GRAPH
+from ntp_tf.models.premise_towers import RESERVED
 from ntp_tf.training import fit
 from ntp_tf.training.config import Config, Train, load
-from ntp_tf.training.export import export
+from ntp_tf.training.export import export, exported_weights
 from ntp_tf.training.premise_definitions import defined_weights
 from ntp_tf.training.premise_signatures import FEATURES
 from ntp_tf.training.premise_task import TASK, PremiseGate
@@ -161,6 +162,15 @@ def test_the_smoke_pipeline_serves_a_model_that_ranks(ntp, tmp_path):
     )
     ranking = ranker.rank_library(parse_formula("![A,B]: subset(minus(A,B),B)"))
     assert {premise.name for premise in ranking.premises[:2]} == {"subset", "minus"}
+
+    # A word counts once for each place in a distinct formula, whatever the batches were.
+    files = list(map(str, tmp_path.glob("artifacts/ExampleGen/*/*/Split-train/*")))
+    train = tf.io.parse_example(list(tf.data.TFRecordDataset(files, "GZIP")), FEATURES)
+    formulas = {*train["conjecture"].numpy(), *train["premise"].values.numpy()}
+    counts = word_counts(list(formulas), "symbols")
+    words = exported_weights(str(tmp_path / "serving/premises/1")).vocabularies["words"]
+    expected = sorted((n for word, n in counts.items() if word not in RESERVED), reverse=True)
+    assert [counts[word] for word in words[len(RESERVED) :]] == expected
 
     # Counting the distinct values of the graphs would take more memory than all else.
     encoded = next(tmp_path.glob("artifacts/StatisticsGen/*/*/Split-train/*.pb")).read_bytes()
