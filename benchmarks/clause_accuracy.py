@@ -3,7 +3,8 @@
     ntp pipeline arrays pipelines/clause_networks.toml --root work/networks --out work/arrays
     python benchmarks/clause_accuracy.py work/arrays work/table1 cnn-small
 
-Needs only Keras, on any backend. Writes OUT/PRESET.json and, with --weights, OUT/PRESET.npz.
+Needs only Keras, on any backend. Writes OUT/PRESET.json and the weights, OUT/PRESET.npz.
+A stopped run resumes.
 """
 
 import logging
@@ -19,7 +20,7 @@ from numpy.typing import NDArray
 from ntp_tf.models.clause_batches import clause_batches
 from ntp_tf.models.recipe import Arrays
 from ntp_tf.training.config import load
-from ntp_tf.training.fit import build, fit
+from ntp_tf.training.fit import build, fit_saved
 from ntp_tf.training.stored import Weights, read_arrays
 
 CONFIG = Path(__file__).parents[1] / "pipelines" / "clause_networks.toml"
@@ -61,17 +62,14 @@ def measure(network: keras.Model, arrays: Arrays, size: int) -> dict[str, float]
 @click.argument("preset")
 @click.option("--set", "changes", multiple=True, help="Override the config.")
 @click.option("--split", default="test", help="Measure on this split.")
-@click.option("--weights", is_flag=True, help="Keep the weights, for train.weights.")
-def main(
-    arrays: Path, out: Path, preset: str, changes: tuple[str, ...], split: str, weights: bool
-) -> None:
+def main(arrays: Path, out: Path, preset: str, changes: tuple[str, ...], split: str) -> None:
     logging.basicConfig(format=f"%(asctime)s {preset} %(message)s")
     logging.getLogger("ntp_tf").setLevel(logging.INFO)
     config = load(CONFIG, [f"network.preset={preset}", *changes], with_task=False)
-    train, vocabularies = read_arrays(arrays / "train.npz")
-    network, started = build(config, vocabularies), time.monotonic()
-    fit(config, network, train, read_arrays(arrays / "valid.npz")[0])
-    seconds = time.monotonic() - started
+    saved, started = out / f"{preset}.npz", time.monotonic()
+    fit_saved(config, arrays, saved)
+    seconds, weights = time.monotonic() - started, Weights.read(saved)
+    network = build(config, weights.vocabularies, weights)
     row = {
         "preset": preset,
         "changes": changes,
@@ -82,9 +80,6 @@ def main(
         "split": split,
         **measure(network, read_arrays(arrays / f"{split}.npz")[0], config.train.batch_size),
     }
-    out.mkdir(parents=True, exist_ok=True)
-    if weights:
-        Weights(network.get_weights(), vocabularies).write(out / f"{preset}.npz")
     (out / f"{preset}.json").write_bytes(msgspec.json.encode(row) + b"\n")  # marks the row as done
     click.echo(msgspec.json.encode(row))
 

@@ -6,15 +6,16 @@ size=$1 arrays=$2 out=$3 jobs=$4
 export XLA_PYTHON_CLIENT_PREALLOCATE=false
 export XLA_FLAGS="--xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
 
-# preset, steps, batch, learning rate, other options
-small='cnn-small 9000 512 0.005 --weights
-wavenet-small 9000 512 0.005 --weights
-tree-rnn-small 4000 512 0.003 --weights
-tree-lstm-small 4000 512 0.005 --weights
-cnn-small-star 9000 512 0.005 --weights
-wavenet-small-star 9000 512 0.005 --weights
-tree-rnn-small-star 4000 512 0.003 --weights
-tree-lstm-small-star 4000 512 0.005 --weights'
+# preset, steps, batch, learning rate
+small='wavenet-medium 10000 512 0.003
+cnn-small 9000 512 0.005
+wavenet-small 9000 512 0.005
+tree-rnn-small 4000 512 0.003
+tree-lstm-small 4000 512 0.005
+cnn-small-star 9000 512 0.005
+wavenet-small-star 9000 512 0.005
+tree-rnn-small-star 4000 512 0.003
+tree-lstm-small-star 4000 512 0.005'
 paper='tree-lstm-512x2 600 256 0.001
 tree-lstm-256x2 600 512 0.002
 tree-lstm-256x3 600 256 0.002
@@ -35,7 +36,7 @@ case $size in
     *) echo "the size must be small or paper" >&2 && exit 2 ;;
 esac
 
-echo "$rows" | while read -r preset steps batch rate options; do
-    [ -e "$out/$preset.json" ] || echo "$preset $options --set train.steps=$steps" \
+echo "$rows" | while read -r preset steps batch rate; do
+    [ -e "$out/$preset.json" ] || echo "$preset --set train.steps=$steps" \
         "--set train.batch_size=$batch --set train.learning_rate=$rate"
 done | xargs -r -L 1 -P "$jobs" python3 "$(dirname "$0")/clause_accuracy.py" "$arrays" "$out"

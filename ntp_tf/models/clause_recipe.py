@@ -34,6 +34,8 @@ SMALL: dict[str, Towers] = {
     "tree-rnn-small": Tree(cell="rnn", embedding=32, width=64, depth=1, head=128),
     "tree-lstm-small": Tree(cell="lstm", embedding=32, width=64, depth=1, head=128),
 }
+# The most that one core trains in an hour.
+MEDIUM = WaveNet(embedding=96, blocks=2, depth=4, head=512, shared_embedding=True, products=True)
 # The rows of Table 1 in Loos et al. (2017).
 PAPER: dict[str, Towers] = {
     "tree-rnn-256x2": Tree(cell="rnn", width=256, depth=2),
@@ -55,7 +57,13 @@ STARRED = {f"{name}-star": replace(preset, unprocessed=True) for name, preset in
 
 
 class ClauseRecipe(Recipe[Towers]):
-    presets: Mapping[str, Towers] = {"default": DEFAULT, **SMALL, **STARRED, **PAPER}
+    presets: Mapping[str, Towers] = {
+        "default": DEFAULT,
+        **SMALL,
+        **STARRED,
+        "wavenet-medium": MEDIUM,
+        **PAPER,
+    }
 
     def build(self, preset: Towers, sizes: Mapping[str, int]) -> keras.Model:
         return TwoTowers(preset, sizes[SYMBOLS])

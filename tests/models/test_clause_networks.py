@@ -34,9 +34,9 @@ def batches(preset, arrays, seed=0):
     return list(RECIPE.batches(preset, arrays, 8, np.random.default_rng(seed)))
 
 
-@pytest.mark.parametrize("preset", [DEFAULT, *SMALL.values()], ids=["default", *SMALL])
-def test_training_batches_and_serving_give_the_same_scores(preset, arrays, encoder):
-    preset = replace(preset, unprocessed=True)
+@pytest.mark.parametrize("name", ["default", *SMALL, "wavenet-medium"])
+def test_training_batches_and_serving_give_the_same_scores(name, arrays, encoder):
+    preset = replace(RECIPE.presets[name], unprocessed=True)
     network = RECIPE.build(preset, {"symbols": len(WORDS)})
     serve = TASK.signatures(network, encoder, preset)["serving_default"]
     served = serve(CONJECTURES, CLAUSES)["score"].numpy()
