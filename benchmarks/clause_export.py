@@ -8,10 +8,10 @@ This skips the pipeline's gate on purpose: Table 2 also needs the networks that 
 from pathlib import Path
 
 import click
+from clause_records import FEATURES
 
 from ntp_tf.features.clause_encoder import ClauseEncoder
 from ntp_tf.files import staged
-from ntp_tf.inference.runtime import tf
 from ntp_tf.jobs.records import encode_example
 from ntp_tf.models.clause_towers import SYMBOLS
 from ntp_tf.training.config import load
@@ -27,7 +27,7 @@ SAMPLE = {"conjecture": "(~p(sk1))", "clause": "p(X1)|f(X1)!=X1"}
 @click.option("--out", required=True, type=Path)
 @click.option("--set", "changes", multiple=True, help="Override the config.")
 def main(files: tuple[Path, ...], out: Path, changes: tuple[str, ...]) -> None:
-    spec = {name: tf.io.FixedLenFeature([], tf.string) for name in SAMPLE}
+    spec = {name: FEATURES[name] for name in SAMPLE}
     for file in files:
         config = load(None, [f"network.preset={file.stem}", *changes], with_task=False)
         weights = Weights.read(file)

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import click
+from clause_records import read
 
 from ntp_tf.features.clause_encoder import ClauseEncoder
 from ntp_tf.inference.runtime import tf
@@ -30,10 +31,7 @@ CALLS = 20
 def main(records: Path, presets: tuple[str, ...], batch: int, seconds: float) -> None:
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
-    spec = {name: tf.io.FixedLenFeature([], tf.string) for name in ("conjecture", "clause")}
-    files = sorted(map(str, records.glob("test/*.tfrecord.gz")))
-    serialized = tf.data.TFRecordDataset(files, "GZIP").batch(batch, drop_remainder=True)
-    parsed = [tf.io.parse_example(each, spec) for each in serialized.take(CALLS)]
+    parsed = read([records], "test").rebatch(batch, drop_remainder=True).take(CALLS)
     calls = [(tf.repeat(each["conjecture"][0], batch), each["clause"]) for each in parsed]
     encoder = ClauseEncoder([f"name{number}" for number in range(NAMES)])
     symbols = tf.concat([encoder(*call)["clauses"]["lengths"] for call in calls], 0)

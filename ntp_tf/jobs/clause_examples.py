@@ -138,11 +138,11 @@ def _records(
 
 def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tuple[str, int, int]]:
     """(clause, used in the proof, processed). No variant of a used clause is a negative."""
-    seen = {_shape("$false")}
+    seen = {clause_shape("$false")}
 
     def distinct(clauses: Sequence[str]) -> Iterator[str]:
         for clause in clauses:
-            if (shape := _shape(clause)) not in seen:
+            if (shape := clause_shape(clause)) not in seen:
                 seen.add(shape)
                 yield clause
 
@@ -158,7 +158,7 @@ def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tup
     yield from ((clause, 0, 0) for clause in itertools.islice(unprocessed, wanted))
 
 
-def _shape(clause: str) -> frozenset[frozenset[str]]:
+def clause_shape(clause: str) -> frozenset[frozenset[str]]:
     """Equal for clauses that differ in variable names or the order of literals and of sides."""
     literals = VARIABLE.sub("X", clause).split("|")
     return frozenset(frozenset(re.split("(!?=)", literal)) for literal in literals)
