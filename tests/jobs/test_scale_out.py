@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from ntp_tf.cli.main import ntp
 from ntp_tf.jobs.score_tasks import ClauseScoring, PremiseRanking
 
+dask_config = pytest.importorskip("dask.config")
 distributed = pytest.importorskip("distributed")
 
 # With a clause limit and time to spare, a search does not depend on timing.
@@ -46,14 +47,18 @@ class Saboteur(distributed.SchedulerPlugin):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.CRITICAL,
-    ) as started:
+    with (
+        # Dask gives up on a killed worker after 15 s, and on a busy machine a restart takes longer.
+        dask_config.set({"distributed.deploy.lost-worker-timeout": "10m"}),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        ) as started,
+    ):
         started.saboteur = Saboteur(started)
         started.scheduler.add_plugin(started.saboteur)
         for pid in (os.getpid(), *(nanny.pid for nanny in started.workers.values())):
