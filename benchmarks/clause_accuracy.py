@@ -18,6 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ntp_tf.models.clause_batches import clause_batches
+from ntp_tf.models.clause_graph import GraphNetwork
+from ntp_tf.models.clause_graph_batches import graph_batches
 from ntp_tf.models.recipe import Arrays
 from ntp_tf.training.config import load
 from ntp_tf.training.fit import build, fit_saved
@@ -45,7 +47,11 @@ def measure(network: keras.Model, arrays: Arrays, size: int) -> dict[str, float]
     within = balanced_rows(arrays, arrays["conjecture_of"])
     right = np.zeros(len(arrays["label"]), bool)
     rng = np.random.default_rng(0)
-    for inputs, labels, _ in clause_batches(arrays, np.union1d(overall, within), size, rng):
+    if isinstance(network, GraphNetwork):  # a problem too large for a batch would count as wrong
+        batches = graph_batches(arrays, 16 * size, rng)
+    else:
+        batches = clause_batches(arrays, np.union1d(overall, within), size, rng)
+    for inputs, labels, _ in batches:
         real = inputs["rows"] >= 0
         right[inputs["rows"][real]] = ((network.predict_on_batch(inputs) > 0) == labels)[real, 0]
     return {

@@ -10,10 +10,9 @@ from pathlib import Path
 import click
 from clause_records import FEATURES
 
-from ntp_tf.features.clause_encoder import ClauseEncoder
 from ntp_tf.files import staged
 from ntp_tf.jobs.records import encode_example
-from ntp_tf.models.clause_towers import SYMBOLS
+from ntp_tf.training.clause_task import TASK
 from ntp_tf.training.config import load
 from ntp_tf.training.export import export
 from ntp_tf.training.fit import build
@@ -32,7 +31,7 @@ def main(files: tuple[Path, ...], out: Path, changes: tuple[str, ...]) -> None:
         config = load(None, [f"network.preset={file.stem}", *changes], with_task=False)
         weights = Weights.read(file)
         words = weights.vocabularies
-        network, encoder = build(config, words, weights), ClauseEncoder(words[SYMBOLS])
+        network, encoder = build(config, words, weights), TASK.encoder(None, words, config.preset)
         with staged(out / file.stem / "clauses" / "1") as path:
             export(config, network, encoder, words, spec, [encode_example(SAMPLE)], str(path))
 

@@ -16,8 +16,11 @@ from clause_records import logits, processed, recalls
 @click.argument("models", nargs=-1, required=True, type=Path)
 @click.option("--records", "-r", multiple=True, required=True, type=Path)
 @click.option("--split", default="test", help="Measure on this split.")
-def main(models: tuple[Path, ...], records: tuple[Path, ...], split: str) -> None:
+@click.option("--no-axioms", is_flag=True, help="Keep them from a graph network.")
+def main(models: tuple[Path, ...], records: tuple[Path, ...], split: str, no_axioms: bool) -> None:
     rows = processed(records, split)
+    if no_axioms:
+        rows["axioms"][:] = b""
     labels = rows["label"]
     click.echo(f"{labels.sum()} used and {(1 - labels).sum()} unused processed clauses")
     total = np.zeros(len(labels))

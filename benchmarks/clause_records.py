@@ -14,6 +14,7 @@ from ntp_tf.inference.guide import clause_scores
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.inference.runtime import tf
 from ntp_tf.jobs.records import whole_files
+from ntp_tf.training.clause_arrays import sorted_rows
 from ntp_tf.training.clause_task import SCHEMA
 
 BATCH = 2048
@@ -28,19 +29,15 @@ def read(folders: Sequence[Path], split: str) -> tf.data.Dataset:
 
 
 def processed(folders: Sequence[Path], split: str) -> Rows:
-    batches = list(read(folders, split).as_numpy_iterator())
-    return {
-        name: np.concatenate([batch[name][batch["processed"] > 0] for batch in batches])
-        for name in FEATURES
-    }
+    rows = sorted_rows(read(folders, split), also=["problem"])
+    return {name: column[rows["processed"] > 0] for name, column in rows.items()}
 
 
 def logits(models: Path, rows: Rows) -> NDArray[np.float64]:
     model, scores = ModelLocation(models).open("clauses"), np.zeros(len(rows["label"]))
-    # A call embeds each of its conjectures once.
-    for batch in np.array_split(np.argsort(rows["conjecture"]), 1 + len(scores) // BATCH):
-        conjectures, clauses = (list(rows[name][batch]) for name in ("conjecture", "clause"))
-        scores[batch] = clause_scores(model, conjectures, clauses)
+    for batch in np.array_split(np.arange(len(scores)), 1 + len(scores) // BATCH):
+        texts = (list(rows[name][batch]) for name in ("conjecture", "clause", "axioms"))
+        scores[batch] = clause_scores(model, *texts)
     return scores
 
 

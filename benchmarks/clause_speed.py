@@ -3,7 +3,8 @@
     python benchmarks/clause_speed.py work/clauses/mptp2078 default cnn-small --batch 1000
 
 Speed does not depend on the weights, so the networks are untrained. Each call scores clauses from
-the test records against one of their conjectures, as the prover's calls do.
+the test records against one of their conjectures, as the prover's calls do. The axioms, which
+only a graph network reads, are as many of those clauses as a problem has on average.
 """
 
 import itertools
@@ -14,6 +15,7 @@ import click
 from clause_records import read
 
 from ntp_tf.features.clause_encoder import ClauseEncoder
+from ntp_tf.inference.protocol import DEFAULT_SIGNATURE, WITH_AXIOMS
 from ntp_tf.inference.runtime import tf
 from ntp_tf.models.clause_recipe import RECIPE
 from ntp_tf.models.clause_towers import SYMBOLS
@@ -21,6 +23,7 @@ from ntp_tf.training.clause_task import TASK
 
 NAMES = 4000
 CALLS = 20
+AXIOMS = 40
 
 
 @click.command(help=__doc__)
@@ -33,15 +36,21 @@ def main(records: Path, presets: tuple[str, ...], batch: int, seconds: float) ->
     tf.config.threading.set_inter_op_parallelism_threads(1)
     parsed = read([records], "test").rebatch(batch, drop_remainder=True).take(CALLS)
     calls = [(tf.repeat(each["conjecture"][0], batch), each["clause"]) for each in parsed]
-    encoder = ClauseEncoder([f"name{number}" for number in range(NAMES)])
+    words = {SYMBOLS: [f"name{number}" for number in range(NAMES)]}
+    encoder = ClauseEncoder(words[SYMBOLS])
     symbols = tf.concat([encoder(*call)["clauses"]["lengths"] for call in calls], 0)
     click.echo(f"{symbols.numpy().mean():.1f} symbols a clause")
     for name in presets:
         preset = RECIPE.presets[name]
         network = RECIPE.build(preset, {SYMBOLS: NAMES})
-        score = TASK.signatures(network, encoder, preset)["serving_default"]
-        score(["p"], ["p"])
-        started, scored, stream = time.process_time(), 0, itertools.cycle(calls)
+        signatures = TASK.signatures(network, TASK.encoder(None, words, preset), preset)
+        score, own = signatures[DEFAULT_SIGNATURE], calls
+        if WITH_AXIOMS in signatures:
+            axioms = (tf.strings.reduce_join(each[:AXIOMS], separator="&") for _, each in calls)
+            own = [(*c, tf.repeat(text, batch)) for c, text in zip(calls, axioms, strict=True)]
+            score = signatures[WITH_AXIOMS]
+        score(*own[0])
+        started, scored, stream = time.process_time(), 0, itertools.cycle(own)
         while (spent := time.process_time() - started) < seconds:
             scored += len(score(*next(stream))["score"])
         click.echo(f"{name}: {scored / spent:.0f} clauses per CPU-second")

@@ -101,10 +101,15 @@ def rank(
     return list(map(RankedPremise, premises.ranked[:top], premises.scores))
 
 
-def score(conjecture: str, clauses: Sequence[str], *, models: Models = None) -> list[float]:
-    """The clause model's logits. `conjecture` is the negation's clauses, as `(c1)&(c2)`."""
+def score(
+    conjecture: str, clauses: Sequence[str], *, axioms: str = "", models: Models = None
+) -> list[float]:
+    """The clause model's logits. `conjecture` is the negation's clauses, as `(c1)&(c2)`.
+
+    `axioms` are the problem's other clauses in the same form. Only a graph network reads them.
+    """
     budget = Budget(math.inf)
-    scorer = _guide(None, models).clause_scorer(budget)
+    scorer = _guide(None, models).clause_scorer(budget, axioms)
     batches = (clauses[start : start + MAX_ROWS] for start in range(0, len(clauses), MAX_ROWS))
     return [logit for batch in batches for logit in scorer.score(conjecture, batch, budget)]
 

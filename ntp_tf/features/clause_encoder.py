@@ -10,12 +10,16 @@ from ntp_tf.features.clause_traits import traits
 from ntp_tf.layers import tree
 
 
+def vocabulary_table(vocabulary: Sequence[str]) -> tf.lookup.StaticHashTable:
+    """The first word stands for every name that `vocabulary` lacks."""
+    rows = tf.lookup.KeyValueTensorInitializer(list(vocabulary), tf.range(len(vocabulary)))
+    return tf.lookup.StaticHashTable(rows, default_value=0)
+
+
 class ClauseEncoder(tf.Module):
     def __init__(self, vocabulary: Sequence[str]) -> None:
-        """The first word of `vocabulary` stands for every name that it lacks."""
         super().__init__()
-        rows = tf.lookup.KeyValueTensorInitializer(list(vocabulary), tf.range(len(vocabulary)))
-        self.table = tf.lookup.StaticHashTable(rows, default_value=0)
+        self.table = vocabulary_table(vocabulary)
 
     def __call__(self, conjecture: tf.Tensor, clause: tf.Tensor) -> dict[str, Any]:
         conjectures, conjecture_of = tf.unique(conjecture)

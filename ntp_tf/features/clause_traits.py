@@ -6,13 +6,21 @@ hash, with all variables alike when the comparison is with the conjecture.
 
 import tensorflow as tf
 
+from ntp_tf.features.clause_hashes import (
+    alike,
+    classes,
+    edges,
+    firsts,
+    name_hashes,
+    subterm_sum,
+    subterms,
+)
 from ntp_tf.features.clause_symbols import EQUALS, Symbols, at_run_start
 
 VARIABLE = r"[A-Z]\w*"
+GOAL_SKOLEM = r"sk\d+"
 # Any other name is of kind 0. A suffix marks a symbol that clausifying an axiom introduced.
-_KINDS = (VARIABLE, EQUALS, r"sk\d+", r"sk\d+_\w+", r"def\d+", r"def\d+_\w+")
-_PRIME = 2**31 - 1
-_MIX = 48_271
+_KINDS = (VARIABLE, EQUALS, GOAL_SKOLEM, r"sk\d+_\w+", r"def\d+", r"def\d+_\w+")
 
 
 def traits(symbols: Symbols, conjecture_of: tf.Tensor, in_conjecture: tf.Tensor) -> tf.Tensor:
@@ -28,28 +36,27 @@ def traits(symbols: Symbols, conjecture_of: tf.Tensor, in_conjecture: tf.Tensor)
     own = tf.range(tf.size(kind))
     negative, positive = symbols.negative, 1 - symbols.negative
 
-    hashes = tf.strings.to_hash_bucket_fast(symbols.names, _PRIME)
-    named = tf.gather(hashes, symbols.name)
-    unnamed = tf.where(kind == 1, tf.constant(_MIX, tf.int64), named)
-    edge = _edges(symbols, unnamed)
+    named = name_hashes(symbols)
+    unnamed = alike(named, kind == 1)
+    edge = edges(symbols, unnamed)
 
     # Does the same subterm occur elsewhere in this clause?
     clause = tf.cumsum(_flag(symbols.opens_clause))
-    same = _classes(_subterms(symbols, named, _edges(symbols, named)), clause)
+    same = classes(subterms(symbols, named), clause)
     negatives, positives = _class_sum(negative, same), _class_sum(positive, same)
-    first = _flag(own == tf.gather(tf.math.unsorted_segment_min(own, same, tf.size(own)), same))
+    first = _flag(own == tf.gather(firsts(same), same))
     seen = tf.cumsum(first * variable, exclusive=True)
     numbered = (seen - at_run_start(seen, symbols.opens_clause) + 1) * first * variable
 
     def signs_in_conjecture(keys: tf.Tensor) -> tf.Tensor:
         """0 if absent, plus 1 if there with this sign, plus 2 if there with the other."""
-        alike = _classes(keys, conjecture_of)
+        equal = classes(keys, conjecture_of)
         minus, plus = (
-            _flag(_class_sum(in_conjecture * s, alike) > 0) for s in (negative, positive)
+            _flag(_class_sum(in_conjecture * s, equal) > 0) for s in (negative, positive)
         )
         return tf.where(negative > 0, minus + 2 * plus, plus + 2 * minus)
 
-    subterm = signs_in_conjecture(_subterms(symbols, unnamed, edge))
+    subterm = signs_in_conjecture(subterms(symbols, unnamed))
     size = symbols.end - own
     columns = [
         _combine((kind, 7), (symbols.arity, 8)),
@@ -60,39 +67,17 @@ def traits(symbols: Symbols, conjecture_of: tf.Tensor, in_conjecture: tf.Tensor)
             (signs_in_conjecture(unnamed), 4), (subterm, 4), (symbols.depth, 2), (variable, 2)
         ),
         _combine(
-            (_class_sum(in_conjecture, _classes(edge, conjecture_of)), 2),
+            (_class_sum(in_conjecture, classes(edge, conjecture_of)), 2),
             (subterm, 2),
             (_flag(size > 1) + _flag(size > 3) + _flag(size > 7), 4),
-            (_subterm_sum(symbols, variable), 4),
+            (subterm_sum(symbols, variable), 4),
         ),
     ]
     return tf.stack(columns, axis=1)
 
 
-def _edges(symbols: Symbols, hashes: tf.Tensor) -> tf.Tensor:
-    """A hash of each symbol with its parent and position. The sides of `=` are interchangeable."""
-    position = tf.where(tf.gather(symbols.name, symbols.parent) == 0, 0, symbols.position)
-    above = (tf.gather(hashes, symbols.parent) + _MIX * tf.cast(position, tf.int64)) % _PRIME
-    return above * (hashes + 1) % _PRIME
-
-
-def _subterms(symbols: Symbols, hashes: tf.Tensor, edges: tf.Tensor) -> tf.Tensor:
-    """A hash of each subterm: its head, and the edges below it."""
-    return hashes + _subterm_sum(symbols, edges) - edges
-
-
-def _subterm_sum(symbols: Symbols, values: tf.Tensor) -> tf.Tensor:
-    totals = tf.cumsum(values)
-    return tf.gather(totals, symbols.end - 1) - totals + values
-
-
-def _classes(hashes: tf.Tensor, scope: tf.Tensor) -> tf.Tensor:
-    """Number the classes of symbols with the same hash, which is below 2**42, and scope."""
-    return tf.unique(hashes + tf.cast(scope, tf.int64) * 2**42).idx
-
-
-def _class_sum(values: tf.Tensor, classes: tf.Tensor) -> tf.Tensor:
-    return tf.gather(tf.math.unsorted_segment_sum(values, classes, tf.size(classes)), classes)
+def _class_sum(values: tf.Tensor, numbered: tf.Tensor) -> tf.Tensor:
+    return tf.gather(tf.math.unsorted_segment_sum(values, numbered, tf.size(numbered)), numbered)
 
 
 def _combine(*digits: tuple[tf.Tensor, int]) -> tf.Tensor:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ntp_tf.inference.models import Model, ModelLocation
 from ntp_tf.inference.premise_selectors import open_selector, selector_parts
-from ntp_tf.inference.protocol import DEFAULT_SIGNATURE
+from ntp_tf.inference.protocol import DEFAULT_SIGNATURE, WITH_AXIOMS
 from ntp_tf.inference.waiting import charged_to
 from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.syntax import App, Statement
@@ -26,23 +26,30 @@ if TYPE_CHECKING:
 _SHIPPED = ModelLocation()
 
 
-def clause_scores(model: Model, conjectures: Sequence[str], clauses: Sequence[str]) -> list[float]:
-    outputs = model.predict(DEFAULT_SIGNATURE, {"conjecture": conjectures, "clause": clauses})
-    scores: list[float] = outputs["score"].tolist()
+def clause_scores(
+    model: Model, conjectures: Sequence[str], clauses: Sequence[str], axioms: Sequence[str] = ()
+) -> list[float]:
+    signature, inputs = DEFAULT_SIGNATURE, {"conjecture": conjectures, "clause": clauses}
+    if axioms and WITH_AXIOMS in model.info.signatures:
+        signature, inputs = WITH_AXIOMS, {**inputs, "axioms": axioms}
+    scores: list[float] = model.predict(signature, inputs)["score"].tolist()
     return scores
 
 
 @dataclass(frozen=True)
 class NetworkScorer:
     model: Model
+    axioms: str
 
     def score(self, conjecture: str, clauses: Sequence[str], budget: Budget) -> Sequence[float]:
+        rows = len(clauses)
+        conjectures, axioms = [conjecture] * rows, [self.axioms] * rows
         try:
             with charged_to(budget):
-                scores = clause_scores(self.model, [conjecture] * len(clauses), clauses)
+                scores = clause_scores(self.model, conjectures, clauses, axioms)
         except OutOfBudgetError:  # only this attempt's share: the search may have more
-            return [-math.inf] * len(clauses)
-        budget.meter.scored += len(clauses)
+            return [-math.inf] * rows
+        budget.meter.scored += rows
         return scores
 
 
@@ -83,12 +90,12 @@ class ModelGuide:
                 loaded.settings = model, Settings.of(model.info.settings if model else {})
         return loaded.settings[1]
 
-    def clause_scorer(self, budget: Budget) -> ClauseScorer:
+    def clause_scorer(self, budget: Budget, axioms: str = "") -> ClauseScorer:
         if not self.models:
             return SizeScorer()
         model = self._model("clauses", budget)
-        self._warm_up("clauses", budget, partial(clause_scores, model, ["(~p)"], ["p"]))
-        return NetworkScorer(model)
+        self._warm_up("clauses", budget, partial(clause_scores, model, ["(~p)"], ["p"], [""]))
+        return NetworkScorer(model, axioms)
 
     def premises(self, problem: Problem, top: int, budget: Budget) -> Premises:
         ranker = self.ranker(budget)

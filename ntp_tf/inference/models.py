@@ -35,6 +35,7 @@ class ModelInfo(msgspec.Struct, frozen=True):
     preset: str
     digest: str  # of the weights and vocabulary
     settings: dict[str, Any] = {}  # how to search with it; each task defines the keys
+    signatures: tuple[str, ...] = ()  # its task's; models of release 0.1.0 do not say
 
 
 def decode_info(encoded: bytes, origin: str) -> ModelInfo:

@@ -4,6 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 DEFAULT_SIGNATURE = "serving_default"
+WITH_AXIOMS = "with_axioms"  # the signature of a clause model that also reads the axioms
 AVAILABLE = 30  # the state of a version that takes requests
 MAX_ROWS = 1024  # of one call to a model; TF Serving refuses more than its max_batch_size
 MAX_REQUEST_BYTES = 64 << 20

@@ -1,5 +1,6 @@
 """The Beam job that turns proof searches into (negated conjecture, clause, used) records."""
 
+import hashlib
 import itertools
 import math
 import random
@@ -25,7 +26,7 @@ from ntp_tf.jobs.records import Features, Manifest, WriteRecords, encode_example
 from ntp_tf.jobs.runner import pipeline
 from ntp_tf.jobs.sweep import Sweep, Task
 from ntp_tf.library.store import open_library
-from ntp_tf.prover.encoding import CLAUSIFICATION
+from ntp_tf.prover.encoding import CLAUSIFICATION, MAX_AXIOM_TEXT
 from ntp_tf.prover.eprover import VARIABLE, executable
 from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.result import Result, Trace
@@ -115,7 +116,8 @@ def _sweep(
         guide = WatchedGuide(models, search=search)
         prover = replace(unguided, guide=guide, schedule=[Attempt(Mode.HYBRID)])
     guided = (models.open("clauses").info.digest, search.rounds) if models and cache else None
-    label = repr((CLAUSIFICATION, search.strategy, searches.seconds, searches.clauses, guided))
+    limits = searches.seconds, searches.clauses, MAX_AXIOM_TEXT
+    label = repr((CLAUSIFICATION, search.strategy, limits, guided))
     facts = None
     if searches.library:
         # The premise network has learnt the training proofs, so it would rank them too well.
@@ -129,11 +131,15 @@ def _records(
     swept: tuple[CorpusProblem, Result], negatives: Negatives
 ) -> Iterator[tuple[str, bytes]]:
     problem, result = swept
-    if result.trace and result.trace.conjecture:
-        shared = {"problem": problem.name, "conjecture": result.trace.conjecture}
-        for clause, label, processed in label_clauses(result.trace, negatives, problem.name):
-            labelled: Features = {"clause": clause, "label": label, "processed": processed}
-            yield problem.split, encode_example({**shared, **labelled})
+    if not (trace := result.trace) or not trace.conjecture:
+        return
+    axioms = trace.axioms
+    digest = hashlib.blake2b(axioms.encode(), digest_size=8).hexdigest()
+    shared = {"problem": problem.name, "conjecture": trace.conjecture, "axioms_id": digest}
+    for clause, label, processed in label_clauses(trace, negatives, problem.name):
+        labelled: Features = {"clause": clause, "label": label, "processed": processed}
+        yield problem.split, encode_example({**shared, **labelled, "axioms": axioms})
+        axioms = ""  # they are far longer than the rest, so only one record has them
 
 
 def label_clauses(trace: Trace, negatives: Negatives, seed: str) -> Iterator[tuple[str, int, int]]:

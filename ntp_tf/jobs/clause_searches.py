@@ -35,8 +35,8 @@ log = logging.getLogger(__name__)
 class WatchedGuide(ModelGuide):
     calls: Calls = field(default_factory=list, compare=False)
 
-    def clause_scorer(self, budget: Budget) -> ClauseScorer:
-        return _WatchedScorer(super().clause_scorer(budget), self.calls)
+    def clause_scorer(self, budget: Budget, axioms: str = "") -> ClauseScorer:
+        return _WatchedScorer(super().clause_scorer(budget, axioms), self.calls)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.reader import parse_formula
 from ntp_tf.logic.syntax import App, Formula, Junction, Not, Quantified, Statement
 from ntp_tf.prover.budget import Budget
-from ntp_tf.prover.encoding import Encoding
+from ntp_tf.prover.encoding import Encoding, axioms_text
 
 Key: TypeAlias = str | int
 
@@ -51,6 +51,13 @@ class ScoringTask(ABC):
 class ClauseRecord(Struct):
     conjecture: str
     clause: str
+    axioms: str = ""
+
+
+class _Pair(NamedTuple):
+    problem: tuple[str, str]  # the conjecture and the axioms
+    clause: str
+    shown: bool = False  # in the output, since the input does not have it
 
 
 class ClauseScoring(ScoringTask):
@@ -59,10 +66,11 @@ class ClauseScoring(ScoringTask):
     columns: ClassVar[dict[str, Any]] = {"score": float, "clause": str}
     share_bytes, chunk_records = 8 << 20, 1 << 14
 
-    def example(self, record: ClauseRecord) -> tuple[str, str, bool]:
+    def example(self, record: ClauseRecord) -> _Pair:
         if not _PLAIN_CLAUSE.fullmatch(record.clause):
             _check(record.clause, "clause", "|")
-        return _conjecture(record.conjecture), record.clause, False
+        problem = _cnf(record.conjecture, "conjecture"), _cnf(record.axioms, "axioms text")
+        return _Pair(problem, record.clause)
 
     def examples_in(self, problem: Problem, label: str) -> Iterator[tuple[Key, Any]]:
         """The clauses of each axiom, spelled as the prover would show them to the model."""
@@ -70,25 +78,28 @@ class ClauseScoring(ScoringTask):
             raise InputError("it has no axioms, so no clauses to score")
         encoding = Encoding(problem)
         conjecture = encoding.slice([], complete=False).conjecture_text
-        for axiom in problem.axioms:
+        spell = encoding.signature.clause_text
+        texts = [[spell(c.literals) for c in clausify(axiom.formula)] for axiom in problem.axioms]
+        shared = conjecture, axioms_text([text for clauses in texts for text in clauses])
+        for axiom, clauses in zip(problem.axioms, texts, strict=True):
             key = f"{label}:{axiom.name}"
-            if not (clauses := clausify(axiom.formula)):
+            if not clauses:
                 yield key, InputError("it is a tautology, and has no clauses")
             for clause in clauses:
-                yield key, (conjecture, encoding.signature.clause_text(clause.literals), True)
+                yield key, _Pair(shared, clause, shown=True)
 
     def load(self, models: ModelLocation) -> Model:
         return models.open(self.name)
 
-    def rows(self, examples: Sequence[tuple[str, str, bool]], loaded: Model) -> list[Any]:
-        # The model reads each distinct conjecture of a batch once, so keep equal ones together.
-        conjectures = [example[0] for example in examples]
-        order = sorted(range(len(examples)), key=conjectures.__getitem__)
+    def rows(self, examples: Sequence[_Pair], loaded: Model) -> list[Any]:
+        # The model reads each distinct problem of a batch once, so keep equal ones together.
+        order = sorted(range(len(examples)), key=lambda place: examples[place].problem)
         rows: list[Any] = [None] * len(examples)
         for start in range(0, len(order), MAX_ROWS):
             places = order[start : start + MAX_ROWS]
-            goals, clauses, made_here = zip(*map(examples.__getitem__, places), strict=True)
-            scores = clause_scores(loaded, goals, clauses)
+            problems, clauses, made_here = zip(*map(examples.__getitem__, places), strict=True)
+            goals, axioms = zip(*problems, strict=True)
+            scores = clause_scores(loaded, goals, clauses, axioms)
             for place, score, clause, show in zip(places, scores, clauses, made_here, strict=True):
                 rows[place] = score, clause if show else None
         return rows
@@ -157,10 +168,10 @@ _PLAIN_CONJECTURE = re.compile(rf"(?:\({_plain_clause()}\)(?:&(?=\()|\Z))*+", re
 
 
 @functools.lru_cache(maxsize=4096)
-def _conjecture(text: str) -> str:
-    """The cache also makes equal conjectures one object, which saves memory."""
+def _cnf(text: str, field: str) -> str:
+    """The cache also makes equal texts one object, which saves memory."""
     if not _PLAIN_CONJECTURE.fullmatch(text):
-        _check(text, "conjecture", "&|")
+        _check(text, field, "&|")
     return text
 
 

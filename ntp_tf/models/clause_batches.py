@@ -27,7 +27,7 @@ def clause_batches(
     if not len(rows):
         return
     labels, conjecture_of = arrays["label"], arrays["conjecture_of"]
-    label_weights = len(rows) / 2 / np.maximum(np.bincount(labels[rows], minlength=2), 1)
+    label_weights = balancing_weights(labels[rows])
     rows = rng.permutation(rows)
     rows = rows[np.argsort(conjecture_of[rows], kind="stable")]
     runs = np.split(rows, np.flatnonzero(np.diff(conjecture_of[rows])) + 1)
@@ -61,11 +61,18 @@ def clause_batches(
         inputs = {
             "clauses": clauses.pack(taken, size, room[1]),
             "conjectures": conjectures.pack(owners[chosen], room[2], room[3]),
-            "conjecture_of": _pad(np.repeat(range(len(chosen)), list(map(len, members))), size, 0),
-            "rows": _pad(taken, size, -1),
+            "conjecture_of": padded(
+                np.repeat(range(len(chosen)), list(map(len, members))), size, 0
+            ),
+            "rows": padded(taken, size, -1),
         }
         weights = np.pad(label_weights[labels[taken]], (0, size - len(taken)))
-        yield inputs, _pad(labels[taken], size, 0)[:, None], weights.astype(np.float32)
+        yield inputs, padded(labels[taken], size, 0)[:, None], weights.astype(np.float32)
+
+
+def balancing_weights(labels: NDArray[Any]) -> NDArray[np.float64]:
+    """For an example with each label, so that the two weigh the same in all."""
+    return len(labels) / 2 / np.maximum(np.bincount(labels, minlength=2), 1)
 
 
 def short_trees(arrays: Arrays, levels: int) -> NDArray[np.bool_]:
@@ -125,14 +132,14 @@ class _Packer:
         shifts = self.starts[formulas] - (np.cumsum(lengths) - lengths)
         source = np.arange(len(segments)) + shifts[segments]
         return {
-            **{k: _pad(self.columns[k][source], symbols, fill) for k, fill in PER_SYMBOL.items()},
-            "segments": _pad(segments, symbols, count),
-            "lengths": _pad(lengths, count, 0),
+            **{k: padded(self.columns[k][source], symbols, fill) for k, fill in PER_SYMBOL.items()},
+            "segments": padded(segments, symbols, count),
+            "lengths": padded(lengths, count, 0),
             "slots": self.slots,
         }
 
 
-def _pad(values: NDArray[Any], length: int, filler: int) -> NDArray[np.int32]:
-    padded = np.full((length, *values.shape[1:]), filler, np.int32)
-    padded[: len(values)] = values
-    return padded
+def padded(values: NDArray[Any], length: int, filler: int) -> NDArray[np.int32]:
+    whole = np.full((length, *values.shape[1:]), filler, np.int32)
+    whole[: len(values)] = values
+    return whole

@@ -6,8 +6,12 @@ import keras
 import numpy as np
 from msgspec.structs import replace
 
+from ntp_tf.errors import InputError
 from ntp_tf.models.clause_batches import clause_batches, short_trees
 from ntp_tf.models.clause_cnn import Cnn
+from ntp_tf.models.clause_graph import Graph, GraphNetwork
+from ntp_tf.models.clause_graph_batches import graph_batches
+from ntp_tf.models.clause_tallies import Tallies
 from ntp_tf.models.clause_towers import SYMBOLS, Towers, TwoTowers
 from ntp_tf.models.clause_tree import Tree
 from ntp_tf.models.clause_wavenet import WaveNet
@@ -54,30 +58,45 @@ PAPER: dict[str, Towers] = {
     "wavenet-640x3x7-star": WaveNet(embedding=640, dropout=0.2, unprocessed=True),
 }
 STARRED = {f"{name}-star": replace(preset, unprocessed=True) for name, preset in SMALL.items()}
+GRAPH = Graph(embedding=32, head=128)
 
 
-class ClauseRecipe(Recipe[Towers]):
-    presets: Mapping[str, Towers] = {
+class ClauseRecipe(Recipe[Towers | Graph]):
+    presets: Mapping[str, Towers | Graph] = {
         "default": DEFAULT,
         **SMALL,
         **STARRED,
         "wavenet-medium": MEDIUM,
+        "graph": GRAPH,
         **PAPER,
     }
 
-    def build(self, preset: Towers, sizes: Mapping[str, int]) -> keras.Model:
+    def build(self, preset: Towers | Graph, sizes: Mapping[str, int]) -> keras.Model:
+        if isinstance(preset, Graph):
+            return GraphNetwork(preset, sizes[SYMBOLS])
         return TwoTowers(preset, sizes[SYMBOLS])
+
+    def adapt(self, network: keras.Model, train: Arrays) -> None:
+        if isinstance(network, GraphNetwork) != ("edges_kind" in train):
+            raise InputError("these arrays are for another kind of network; write this preset's")
+        if isinstance(network, GraphNetwork):
+            network.tallies.assign(Tallies(train, network.preset.buckets).table())
 
     def compile(self, network: keras.Model, optimizer: keras.optimizers.Optimizer) -> None:
         network.compile(
             optimizer,
             keras.losses.BinaryCrossentropy(from_logits=True, reduction="mean_with_sample_weight"),
             weighted_metrics=[keras.metrics.BinaryAccuracy("accuracy", threshold=1e-9)],
+            # Left to itself Keras uses XLA on GPUs only, but it fuses a graph's many small steps.
+            jit_compile=isinstance(network, GraphNetwork) or "auto",
         )
 
     def batches(
-        self, preset: Towers, arrays: Arrays, size: int, rng: np.random.Generator
+        self, preset: Towers | Graph, arrays: Arrays, size: int, rng: np.random.Generator
     ) -> Iterator[Batch]:
+        if isinstance(preset, Graph):
+            tallies = Tallies(arrays, preset.buckets).held_out(rng)
+            return graph_batches({**arrays, **tallies}, size, rng)
         wanted = (arrays["processed"] > 0) | preset.unprocessed
         if isinstance(preset, Tree):
             wanted &= short_trees(arrays, preset.train_levels)

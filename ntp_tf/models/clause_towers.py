@@ -19,17 +19,20 @@ Rate = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 Formulas = Mapping[str, Tensor]
 
 
-class Towers(msgspec.Struct, frozen=True, kw_only=True):
-    """What all clause presets share. The defaults are the paper's."""
+class Named(msgspec.Struct, frozen=True, kw_only=True):
+    """What all clause presets share. The sizes are the paper's."""
 
     embedding: Size = 256
     head: Size = 1024
-    shared_embedding: bool = False  # one table of symbols for both towers
-    products: bool = False  # the head also sees clause * conjecture
-    head_dropout: Rate = 0.0
     name_dropout: Rate = 0.2  # share of names hidden in each training batch
     min_problems: Size = 3  # a name needs this many training problems to enter the vocabulary
     max_names: Size = 20_000
+
+
+class Towers(Named, frozen=True, kw_only=True):
+    shared_embedding: bool = False  # one table of symbols for both towers
+    products: bool = False  # the head also sees clause * conjecture
+    head_dropout: Rate = 0.0
     unprocessed: bool = False  # also train on unprocessed clauses, as the starred rows do
 
     def encoder(self, conjunctions: bool) -> keras.layers.Layer:
@@ -55,6 +58,12 @@ class SymbolEmbedding(keras.layers.Layer):
         for column, table in enumerate(self.traits):
             embedded += table(traits[:, column])
         return embedded
+
+
+def hidden_names(names: list[Tensor], count: int, preset: Named, seed: Any) -> list[Tensor]:
+    """Hides some of the `count` names, each everywhere at once, as an unknown one would be."""
+    known = keras.random.uniform((count,), seed=seed) >= preset.name_dropout
+    return [ops.where(ops.take(known, each), each, 0) for each in names]
 
 
 class TwoTowers(keras.Model):
@@ -88,9 +97,7 @@ class TwoTowers(keras.Model):
         towers = inputs["clauses"], inputs["conjectures"]
         names = [formulas["names"] for formulas in towers]
         if training and self.preset.name_dropout:
-            # A name is hidden everywhere at once, as an unknown one would be.
-            known = keras.random.uniform((self.names,), seed=self.seed) >= self.preset.name_dropout
-            names = [ops.where(ops.take(known, each), each, 0) for each in names]
+            names = hidden_names(names, self.names, self.preset, self.seed)
         clause, conjecture = (
             encoder(self.embeddings[-side](names[side], formulas["traits"]), formulas)
             for side, (encoder, formulas) in enumerate(zip(self.encoders, towers, strict=True))

@@ -26,6 +26,9 @@ class Recipe(ABC, Generic[Preset]):
         Name each `Embedding` after its vocabulary, so that a warm start can match rows by word.
         """
 
+    def adapt(self, network: keras.Model, train: Arrays) -> None:
+        """Set any weights that are counted from the training split, and not learnt."""
+
     @abstractmethod
     def compile(self, network: keras.Model, optimizer: keras.optimizers.Optimizer) -> None:
         """Call `network.compile` with the task's loss and metrics."""

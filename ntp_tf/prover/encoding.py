@@ -13,6 +13,7 @@ from ntp_tf.prover.signature import Signature, Symbol
 CLAUSIFICATION = 1
 # Distinct objects are told apart pair by pair, so their number has to be bounded.
 MAX_DISTINCT = 200
+MAX_AXIOM_TEXT = 1 << 16  # characters; a network is sent them with every clause
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,22 @@ class Slice:
     @property
     def conjecture_text(self) -> str:
         """The negated conjecture as the clause networks read it."""
-        return "&".join(f"({clause})" for clause in self.goals)
+        return _conjunction(self.goals)
+
+    @property
+    def axioms_text(self) -> str:
+        return axioms_text(self.clauses)
+
+
+def axioms_text(clauses: Sequence[str]) -> str:
+    """As many of the first as fit, which after ranking are the best, written as a conjecture is."""
+    ends = itertools.accumulate(len(clause) + len("&()") for clause in clauses)
+    count = sum(1 for _ in itertools.takewhile(lambda end: end <= MAX_AXIOM_TEXT, ends))
+    return _conjunction(clauses[:count])
+
+
+def _conjunction(clauses: Sequence[str]) -> str:
+    return "&".join(f"({clause})" for clause in clauses)
 
 
 class Encoding:

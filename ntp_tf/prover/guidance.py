@@ -36,7 +36,9 @@ class Guide(Protocol):
 
     def settings(self, budget: Budget) -> Settings: ...
 
-    def clause_scorer(self, budget: Budget) -> ClauseScorer: ...
+    def clause_scorer(self, budget: Budget, axioms: str = "") -> ClauseScorer:
+        """For a search among `axioms`, which are written as a conjecture is."""
+        ...
 
     def premises(self, problem: Problem, top: int, budget: Budget) -> Premises:
         """The best of the problem's axioms and of the library facts that it may use."""

@@ -20,6 +20,7 @@ class Trace(Struct, frozen=True):
     # network would otherwise learn to tell a proof's inputs by the order of their literals.
     processed: list[str]
     unprocessed: list[str]
+    axioms: str = ""
 
 
 class Result(Struct, frozen=True):

@@ -149,7 +149,8 @@ class Search:
         return _Found(self._run(part.goals, part.clauses, attempt.strategy or AUTO, budget))
 
     def _in_rounds(self, attempt: Attempt, part: Slice, budget: Budget) -> _Found | None:
-        settings, scorer = self._guide.settings(budget), self._guide.clause_scorer(budget)
+        settings = self._guide.settings(budget)
+        scorer = self._guide.clause_scorer(budget, part.axioms_text)
         settings = replace(settings, strategy=attempt.strategy or settings.strategy)
         hybrid, switched = attempt.mode is not Mode.PURE, attempt.mode is Mode.SWITCHED
         guided = GuidedSearch(self._e, part, scorer, settings, hybrid=hybrid)
@@ -199,6 +200,6 @@ class Search:
             processed, unprocessed = found.run.state
             sample = unprocessed[:: 1 + len(unprocessed) // TRACED_UNPROCESSED]
             given = [*part.goals, *part.clauses, *found.chosen, *processed]
-            trace = Trace(part.conjecture_text, proof.lemmas, given, sample)
+            trace = Trace(part.conjecture_text, proof.lemmas, given, sample, part.axioms_text)
         named = {steps[number].name: score for number, score in scores.items()}
         return Outcome(status, method, steps, proof.premises, named, trace)

@@ -1,25 +1,27 @@
 """The clause task: is this clause used in the proof of this conjecture?"""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 import tensorflow_transform as tft
 
 from ntp_tf.errors import InputError
 from ntp_tf.features.clause_encoder import ClauseEncoder
+from ntp_tf.features.clause_graph import GraphEncoder
 from ntp_tf.features.clause_symbols import EQUALS, split_names
 from ntp_tf.features.clause_traits import VARIABLE
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.inference.protocol import DEFAULT_SIGNATURE, WITH_AXIOMS
 from ntp_tf.jobs.clause_examples import Negatives, Searches, write_clause_examples
-from ntp_tf.models.clause_batches import PER_SYMBOL
-from ntp_tf.models.clause_towers import SYMBOLS, Towers
+from ntp_tf.models.clause_graph import Graph
+from ntp_tf.models.clause_towers import SYMBOLS, Named
 from ntp_tf.models.recipe import Arrays
 from ntp_tf.prover.settings import Settings
+from ntp_tf.training.clause_arrays import graph_arrays, tower_arrays
 from ntp_tf.training.clause_gate import ClauseGate, count_proved, gate_problems
 from ntp_tf.training.config import Config, Data, builtins, convert
 from ntp_tf.training.export import STRINGS
@@ -30,6 +32,8 @@ SCHEMA = """
 feature { name: "conjecture" type: BYTES presence { min_fraction: 1 } shape {} }
 feature { name: "clause" type: BYTES presence { min_fraction: 1 } shape {} }
 feature { name: "problem" type: BYTES presence { min_fraction: 1 } shape {} }
+feature { name: "axioms_id" type: BYTES value_count { max: 1 } }
+feature { name: "axioms" type: BYTES value_count { max: 1 } }
 feature { name: "label" type: INT presence { min_fraction: 1 } shape {}
           int_domain { min: 0 max: 1 } }
 feature { name: "processed" type: INT presence { min_fraction: 1 } shape {}
@@ -37,8 +41,6 @@ feature { name: "processed" type: INT presence { min_fraction: 1 } shape {}
 """
 SIGHTINGS = "sightings"  # Transform's vocabulary of "PROBLEM_HASH NAME" pairs
 UNKNOWN = "<unknown>"
-ENCODE_ROWS = 8192
-TOWERS = ("clauses", "conjectures")
 
 
 class ClauseData(Data, frozen=True, kw_only=True):
@@ -52,7 +54,7 @@ class ClauseData(Data, frozen=True, kw_only=True):
         return bool(self.searches)
 
 
-class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
+class ClauseTask(Task[ClauseData, Named, ClauseGate]):
     data_type = ClauseData
     gate_type = ClauseGate
     schema = SCHEMA
@@ -87,7 +89,7 @@ class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
             beam_args=beam_args,
         )
 
-    def preprocess(self, inputs: Features, preset: Towers) -> Features:
+    def preprocess(self, inputs: Features, preset: Named) -> Features:
         names, row = split_names(inputs["clause"])
         problem = tf.as_string(tf.strings.to_hash_bucket_fast(inputs["problem"], 2**40))
         named = ~tf.strings.regex_full_match(names, VARIABLE)
@@ -95,7 +97,7 @@ class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
         tft.vocabulary(tf.unique(sightings).y, vocab_filename=SIGHTINGS)
         return {"label": inputs["label"]}
 
-    def vocabularies(self, transform: tft.TFTransformOutput, preset: Towers) -> Vocabularies:
+    def vocabularies(self, transform: tft.TFTransformOutput, preset: Named) -> Vocabularies:
         """The names seen in several problems. Others would only be learnt by heart."""
         sightings = transform.vocabulary_by_name(SIGHTINGS)
         problems = Counter(line.decode(errors="replace").partition(" ")[2] for line in sightings)
@@ -104,42 +106,32 @@ class ClauseTask(Task[ClauseData, Towers, ClauseGate]):
         return {SYMBOLS: [UNKNOWN, *names[: preset.max_names]]}
 
     def encoder(
-        self, transform: tft.TFTransformOutput, vocabularies: Vocabularies, preset: Towers
-    ) -> ClauseEncoder:
-        return ClauseEncoder(vocabularies[SYMBOLS])
+        self, transform: tft.TFTransformOutput | None, vocabularies: Vocabularies, preset: Named
+    ) -> ClauseEncoder | GraphEncoder:
+        return (GraphEncoder if isinstance(preset, Graph) else ClauseEncoder)(vocabularies[SYMBOLS])
 
     def arrays(self, batches: Iterable[Features], encoder: Any) -> Arrays:
-        """The layout that `clause_batches` reads. Sorted by conjecture, to store each once."""
-        numbers: dict[bytes, int] = {}
-        read = defaultdict(list)
-        for batch in batches:
-            texts = batch["conjecture"].numpy()
-            read["conjecture"].append([numbers.setdefault(text, len(numbers)) for text in texts])
-            for name in ("clause", "label", "processed"):
-                read[name].append(batch[name].numpy())
-        order = np.argsort(np.concatenate(read["conjecture"]), kind="stable")
-        rows = {name: np.concatenate(parts)[order] for name, parts in read.items()}
-        conjectures = np.array(list(numbers), object)[rows["conjecture"]]
+        if isinstance(encoder, GraphEncoder):
+            return graph_arrays(batches, encoder)
+        return tower_arrays(batches, encoder)
 
-        encode = tf.function(encoder.__call__, input_signature=[STRINGS, STRINGS])
-        columns = defaultdict(list, label=[rows["label"]], processed=[rows["processed"]])
-        for start in range(0, len(order), ENCODE_ROWS):
-            chunk = slice(start, start + ENCODE_ROWS)
-            encoded = encode(conjectures[chunk], rows["clause"][chunk])
-            stored = sum(map(len, columns["conjectures_lengths"]))
-            columns["conjecture_of"].append(encoded["conjecture_of"].numpy() + stored)
-            for tower in TOWERS:
-                for key in (*PER_SYMBOL, "lengths"):
-                    columns[f"{tower}_{key}"].append(encoded[tower][key].numpy())
-        arrays = {name: np.concatenate(parts) for name, parts in columns.items()}
-        return {k: v.astype(np.min_scalar_type(v.max(initial=0))) for k, v in arrays.items()}
+    def signatures(self, network: keras.Model, encoder: Any, preset: Named) -> dict[str, Any]:
+        @tf.function(input_signature=[STRINGS] * 3)
+        def with_axioms(conjecture: tf.Tensor, clause: tf.Tensor, axioms: tf.Tensor) -> Features:
+            return {"score": network(encoder(conjecture, axioms, clause))[:, 0]}
 
-    def signatures(self, network: keras.Model, encoder: Any, preset: Towers) -> dict[str, Any]:
-        @tf.function(input_signature=[STRINGS, STRINGS])
-        def score(conjecture: tf.Tensor, clause: tf.Tensor) -> dict[str, tf.Tensor]:
+        @tf.function(input_signature=[STRINGS] * 2)
+        def score(conjecture: tf.Tensor, clause: tf.Tensor) -> Any:
+            if isinstance(preset, Graph):
+                return with_axioms(conjecture, clause, tf.zeros_like(clause))
             return {"score": network(encoder(conjecture, clause))[:, 0]}
 
-        return {"serving_default": score}
+        more = {WITH_AXIOMS: with_axioms} if isinstance(preset, Graph) else {}
+        return {DEFAULT_SIGNATURE: score, **more}
+
+    def warm_up(self, features: Features, preset: Named) -> Mapping[str, Features]:
+        conjecture, clause = features["conjecture"], features["clause"]
+        return {WITH_AXIOMS: {"conjecture": conjecture, "clause": clause, "axioms": clause}}
 
     def prove(
         self, models: ModelLocation | None, gate: ClauseGate, search: Mapping[str, Any], valid: str

@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -37,6 +37,7 @@ class Data(msgspec.Struct, frozen=True, kw_only=True):
 class Train(msgspec.Struct, frozen=True):
     steps: Count = 1000
     batch_size: Positive = 256
+    optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate: Annotated[float, Meta(gt=0)] = 3e-3
     weight_decay: Annotated[float, Meta(ge=0)] = 0.01
     seed: Count = 0

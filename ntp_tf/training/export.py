@@ -36,16 +36,15 @@ def export(
     digest = hashlib.sha256(msgspec.json.encode([config.preset, vocabularies]))
     for weight in network.get_weights():
         digest.update(weight.tobytes())
-    info = msgspec.json.encode(
-        ModelInfo(MODEL_FORMAT, config.task, config.preset_name, digest.hexdigest(), config.search)
-    )
+    task = registry.task(config.task)
+    signatures = task.signatures(network, encoder, config.preset)
+    about = config.task, config.preset_name, digest.hexdigest(), config.search, tuple(signatures)
+    info = msgspec.json.encode(ModelInfo(MODEL_FORMAT, *about))
 
     @tf.function(input_signature=[STRINGS])
     def describe(request: tf.Tensor) -> dict[str, tf.Tensor]:
         return {"info": tf.fill(tf.shape(request), info)}
 
-    task = registry.task(config.task)
-    signatures = task.signatures(network, encoder, config.preset)
     signatures.setdefault("examples", _from_examples(signatures["serving_default"], feature_spec))
     signatures[DESCRIBE] = describe
 

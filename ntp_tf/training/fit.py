@@ -41,6 +41,7 @@ def fit(
 ) -> dict[str, float]:
     """Train, resuming from `checkpoint` if it exists, and return the last validation metrics."""
     recipe, settings = registry.recipe(config.task), config.train
+    recipe.adapt(network, train)
     recipe.compile(network, _optimizer(settings))
     network.optimizer.build(network.trainable_variables)
     state = [*network.trainable_variables, *network.non_trainable_variables]
@@ -103,7 +104,10 @@ def _optimizer(settings: Train) -> keras.optimizers.Optimizer:
         warmup_target=settings.learning_rate,
         warmup_steps=warm_up,
     )
-    return keras.optimizers.AdamW(schedule, weight_decay=settings.weight_decay, global_clipnorm=1.0)
+    shared = {"weight_decay": settings.weight_decay, "global_clipnorm": 1.0}
+    if settings.optimizer == "muon":  # which leaves embeddings and biases to AdamW
+        return keras.optimizers.Muon(schedule, adam_weight_decay=settings.weight_decay, **shared)
+    return keras.optimizers.AdamW(schedule, **shared)
 
 
 def _passes(config: Config, arrays: Arrays, count: int | None = None) -> Iterator[Batch]:

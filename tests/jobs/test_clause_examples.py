@@ -51,6 +51,9 @@ def test_searches_become_labelled_records_split_by_problem(corpus, tmp_path, cap
     used = {record["clause"] for record in own if record["label"]}
     assert used == {b"~q7(a)", b"p(a)", b"~p(X1)|q7(X1)"}
     assert any(b"r(" in record["clause"] for record in own if not record["label"])
+    assert len({record["axioms_id"] for record in own}) == 1
+    (axioms,) = filter(None, (record["axioms"] for record in own))
+    assert axioms.startswith(b"(~p(X1)|q7(X1))&(p(a))&(r(b))&")
 
 
 def test_a_rerun_takes_its_searches_from_the_cache(corpus, tmp_path, monkeypatch):

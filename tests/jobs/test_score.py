@@ -140,6 +140,7 @@ def test_bad_lines_are_rejected_whole_with_their_reasons(score, workspace, expec
         b'{"key": "g", "conjecture": "", "clause": "\xe9"}': ("g", "UTF-8"),
         b"[1]": ("in.jsonl:59", "Expected `object`"),
         b'{"key": ': ("in.jsonl:60", "truncated"),
+        b'{"key": "h", "conjecture": "", "clause": "p", "axioms": "p=>q"}': ("h", "axioms text"),
     }
     (workspace / "in.jsonl").write_bytes(as_lines(ROWS) + b"\n".join(bad))
     scores, rejects = score("clauses", "in.jsonl")

@@ -27,7 +27,8 @@ def encoder():
 def arrays(encoder):
     columns = CONJECTURES, CLAUSES, LABELS.astype(int), PROCESSED.astype(int)
     batch = dict(zip(("conjecture", "clause", "label", "processed"), columns, strict=True))
-    return TASK.arrays([{name: tf.constant(values) for name, values in batch.items()}], encoder)
+    absent = dict.fromkeys(["axioms", "axioms_id"], tf.sparse.from_dense([[""]] * 60))
+    return TASK.arrays([{k: tf.constant(values) for k, values in batch.items()} | absent], encoder)
 
 
 def batches(preset, arrays, seed=0):

@@ -13,8 +13,8 @@ def prove():
 
     def run(text, mode=Mode.E, *, scorer=None, settings=None, **options):
         class Guide(ModelGuide):
-            def clause_scorer(self, budget):
-                return scorer or super().clause_scorer(budget)
+            def clause_scorer(self, budget, axioms):
+                return scorer or super().clause_scorer(budget, axioms)
 
         guide = Guide(None, search=settings or Settings())
         result = Prover(guide, mode, **{"seconds": 20, **options}).prove_text(text)

@@ -7,6 +7,7 @@ from ntp_tf.errors import SetupError
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover import process
 from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.encoding import MAX_AXIOM_TEXT, axioms_text
 from ntp_tf.prover.eprover import EProver, Job, Verdict, executable
 from ntp_tf.prover.guidance import GuidanceLostError, SizeScorer
 from ntp_tf.prover.settings import Mode
@@ -115,3 +116,8 @@ def test_a_child_is_limited_by_cpu_time_and_not_by_the_clock():
     spinner = process.run([sys.executable, "-c", "while True: pass"], "", 0.2)
     assert spinner.exit_code is None
     assert spinner.seconds >= 0.19
+
+
+def test_a_network_is_sent_only_the_first_axioms_that_fit():
+    clause = f"p({'a' * (MAX_AXIOM_TEXT // 3)})"
+    assert axioms_text(["q", clause, clause, clause, "r"]) == f"(q)&({clause})&({clause})"

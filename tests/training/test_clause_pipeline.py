@@ -19,13 +19,14 @@ from tfx.orchestration.metadata import Metadata
 from ntp_tf import api
 from ntp_tf.errors import InputError
 from ntp_tf.inference.models import ModelLocation, versions
-from ntp_tf.jobs.records import WriteRecords, encode_example
+from ntp_tf.jobs.records import WriteRecords, encode_example, read_manifest
 from ntp_tf.jobs.runner import pipeline
+from ntp_tf.layers.term_graph import DERIVED, GOAL
 from ntp_tf.training import builder
 from ntp_tf.training.config import load
 from ntp_tf.training.fit import fit_saved
 from ntp_tf.training.run import compile_for_kubeflow, dump_arrays, run
-from ntp_tf.training.stored import Weights
+from ntp_tf.training.stored import Weights, read_arrays
 
 PIPELINES = Path(__file__).parents[2] / "pipelines"
 SMOKE = PIPELINES / "clauses_smoke.toml"
@@ -143,6 +144,25 @@ def test_the_tuner_picks_what_learns_and_the_floor_stops_an_untrained_model(root
     assert "[evaluate]" in outcome.verdict.reason
     (best,) = root.glob("artifacts/Tuner/best_hyperparameters/*/*")
     assert json.loads(best.read_text())["values"] == {"train.learning_rate": 0.01}
+
+
+def test_a_graph_network_passes_the_gate(tmp_path):
+    changes = ["network.preset=graph", "network.depth=2", "network.buckets=100000"]
+    changes += ["train.optimizer=muon", "evaluate.floor=0.7"]
+    assert run(load(SMOKE, changes), tmp_path).pushed
+    assert "with_axioms" in ModelLocation(tmp_path / "serving").open("clauses").info.signatures
+
+
+def test_released_records_have_no_axioms_and_still_serve_a_graph_network(tmp_path):
+    released = shutil.copytree(PIPELINES.parent / "tests/released/0.1.0/records", tmp_path / "old")
+    for split in ("train", "valid"):
+        shutil.copytree(released / "test", released / split)
+    changes = ["network.preset=graph", f"data.records=['{released}']", "data.searches=[]"]
+    config = load(SMOKE, [*changes, f"gate.corpus={PIPELINES / 'sets'}"])
+    dump_arrays(config, tmp_path / "root", tmp_path / "arrays")
+    arrays, _ = read_arrays(tmp_path / "arrays/train.npz")
+    assert len(arrays["label"]) == read_manifest(str(released)).counts["test"]
+    assert set(arrays["clauses_role"]) == {GOAL, DERIVED}
 
 
 def test_an_anomaly_stops_the_run(tmp_path):

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -6,10 +7,10 @@ import pytest
 import tensorflow as tf
 
 from ntp_tf import api
-from ntp_tf.features.clause_encoder import ClauseEncoder
 from ntp_tf.inference.local import LocalModel
 from ntp_tf.inference.models import versions
 from ntp_tf.jobs.records import encode_example
+from ntp_tf.training.clause_task import TASK
 from ntp_tf.training.components import pusher
 from ntp_tf.training.config import Config
 from ntp_tf.training.export import export, exported_weights
@@ -26,7 +27,7 @@ def exported(folder, preset="default", spoil=lambda weights: weights):
     config = Config("clauses", network={"preset": preset}, search={"rounds": {"first": 3}})
     network = build(config, VOCABULARIES)
     network.set_weights(spoil(network.get_weights()))
-    encoder, path = ClauseEncoder(VOCABULARIES["symbols"]), folder / "clauses" / "1"
+    encoder, path = TASK.encoder(None, VOCABULARIES, config.preset), folder / "clauses" / "1"
     export(config, network, encoder, VOCABULARIES, SPEC, [encode_example(ROW)], str(path))
     return path, network, encoder
 
@@ -47,6 +48,25 @@ def test_the_other_networks_export_and_guide_the_prover(tmp_path, preset):
     result = api.prove(PROBLEM, mode="pure", models=tmp_path, time=60)
     assert result.status.proved
     assert result.scored
+
+
+def test_a_graph_network_gets_the_axioms_from_the_prover_and_from_batch_scoring(ntp, tmp_path):
+    path, _, _ = exported(tmp_path / "models", "graph")
+    probe(str(path))
+    assert b"PyFunc" not in (path / "saved_model.pb").read_bytes()
+    models, clauses = tmp_path / "models", ["~p(X1)|q(X1)", "p(c)"]
+    row = {"conjecture": "(~q(c))", "axioms": "(~p(X1)|q(X1))&(p(c))"}
+    expected = api.score(**row, clauses=clauses, models=models)
+    assert api.score("(~q(c))", clauses, models=models) != pytest.approx(expected, abs=1e-4)
+
+    guided = api.prove(PROBLEM, mode="pure", models=models, time=60).scores.values()
+    assert all(pytest.approx(score, abs=1e-5) in guided for score in expected)
+    (tmp_path / "in.p").write_text(PROBLEM)
+    (tmp_path / "in.jsonl").write_text("\n".join(json.dumps(row | {"clause": c}) for c in clauses))
+    inputs, out = [tmp_path / "in.p", tmp_path / "in.jsonl"], tmp_path / "out"
+    assert ntp("score", "clauses", *inputs, "--models", models, "--out", out).returncode == 0
+    lines = [x for part in sorted(out.glob("scores/*")) for x in part.read_text().splitlines()]
+    assert [json.loads(x)["score"] for x in lines] == pytest.approx(expected * 2, abs=1e-5)
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,113 @@
+"""The graph network, which scores a clause in the light of its problem's axioms."""
+
+from typing import Annotated, Any
+
+import keras
+import msgspec
+from keras import ops
+
+from ntp_tf.layers import term_graph
+from ntp_tf.layers.packed import Tensor
+from ntp_tf.layers.term_graph import DERIVED, GOAL, TermExchange, dense, normalised, pool
+from ntp_tf.models.clause_towers import Named, Rate, Size, SymbolEmbedding, hidden_names
+
+CLAUSE_KEYS = 3  # `features.clause_graph` hashes a clause in so many ways
+PER_TALLY = 3  # features
+
+
+class Graph(Named, frozen=True, kw_only=True):
+    term_width: Size = 48
+    clause_width: Size = 128
+    messages: Size = 32
+    depth: Size = 8
+    buckets: Annotated[int, msgspec.Meta(gt=0, lt=2**31)] = 1 << 24  # of tallies, two bytes each
+    # Shares of the training problems, so that the network can also do without.
+    axiom_dropout: Rate = 0.03
+    tally_dropout: Rate = 0.05
+
+
+class GraphNetwork(keras.Model):
+    """The logit that each example of a `term_graph.Graph` is used in its problem's proof.
+
+    In training, the clauses and patterns bring their own `tallies`; see `Tallies.held_out`.
+    """
+
+    def __init__(self, preset: Graph, names: int) -> None:
+        super().__init__()
+        self.preset, self.names = preset, names
+        symbol, term, clause = preset.embedding, preset.term_width, preset.clause_width
+        self.embedding = SymbolEmbedding(names, symbol)
+        self.embedding.build((None,))
+        spread = keras.initializers.RandomNormal(stddev=0.5)
+        self.roles = keras.layers.Embedding(DERIVED + 1, clause, spread)
+        self.roles.build((None,))
+        self.tallies = self.add_weight((preset.buckets, 2), "zeros", "uint8", trainable=False)
+        self.place = dense(2 * symbol, 2 * (symbol // 2), activation="relu")
+        self.elsewhere = dense(2 * (symbol // 2), symbol, 0.5, use_bias=False)
+        self.start_term = dense((1 + term_graph.ARGUMENTS) * symbol + PER_TALLY, term)
+        self.start_clause = dense(CLAUSE_KEYS * PER_TALLY, clause)
+        self.stack = [TermExchange(preset.messages) for _ in range(preset.depth)]
+        for layer in self.stack:
+            layer.build((None, term), (None, clause))
+        self.hidden = dense(clause + term, preset.head, activation="relu")
+        self.logit = dense(preset.head, 1, 0.1)
+        self.seed = keras.random.SeedGenerator()
+        self.built = True
+
+    def call(self, inputs: Any, training: bool = False) -> Tensor:
+        graph = self._thinned(inputs) if training else self._tallied(inputs)
+        terms, clauses = graph["terms"], graph["clauses"]
+        symbols = ops.take(self._symbols(graph), terms["symbols"], axis=0)
+        symbols = ops.reshape(symbols, (-1, symbols.shape[1] * symbols.shape[2]))
+        seen = ops.take(_features(graph["patterns"]["tallies"]), terms["pattern"], axis=0)
+        h = self.start_term(ops.concatenate([symbols, seen], axis=-1))
+        seen = ops.reshape(_features(clauses["tallies"]), (-1, CLAUSE_KEYS * PER_TALLY))
+        z = self.roles(clauses["role"]) + self.start_clause(seen)
+        for layer in self.stack:
+            h, z = layer(h, z, graph)
+        h = pool(h, terms["clause"], ops.shape(z)[0])
+        both = ops.concatenate([normalised(z), normalised(h)], axis=-1)
+        return self.logit(self.hidden(ops.take(both, graph["examples"]["clause"], axis=0)))
+
+    def _symbols(self, graph: Any) -> Tensor:
+        """Each one's embedding, and where else it stands: in its clause, and in the goal."""
+        symbols = graph["symbols"]
+        x = self.embedding(symbols["names"], symbols["traits"])
+        places = self.place(ops.concatenate([x, ops.take(x, symbols["parent"], axis=0)], axis=-1))
+        near, far = ops.split(places, 2, axis=-1)
+        in_goal = ops.take(graph["clauses"]["role"], symbols["clause"], axis=0) == GOAL
+        count, twin, namesake = ops.shape(x)[0], symbols["twin"], symbols["namesake"]
+        near = ops.take(pool(near, twin, count), twin, axis=0)
+        far = ops.take(pool(far, namesake, count, in_goal), namesake, axis=0) / 2
+        return x + self.elsewhere(ops.concatenate([near, far], axis=-1))
+
+    def _tallied(self, inputs: Any) -> Any:
+        graph = {table: dict(inputs[table]) for table in term_graph.LINKS}
+        for table in graph["clauses"], graph["patterns"]:
+            table["tallies"] = ops.take(self.tallies, table["keys"] % self.preset.buckets, axis=0)
+        return graph
+
+    def _thinned(self, inputs: Any) -> Any:
+        """With some names hidden, and some problems' axioms and tallies."""
+        graph, preset = {table: dict(inputs[table]) for table in term_graph.LINKS}, self.preset
+        symbols, terms, patterns, clauses = (
+            graph[table] for table in ("symbols", "terms", "patterns", "clauses")
+        )
+        [symbols["names"]] = hidden_names([symbols["names"]], self.names, preset, self.seed)
+        problems = ops.shape(graph["problems"]["conjecture"])[0]
+        draws = keras.random.uniform((2, problems), seed=self.seed)
+        axioms, tallies = ops.unstack(ops.take(draws, clauses["problem"], axis=1))
+        kept = (axioms >= preset.axiom_dropout) | (clauses["role"] == GOAL)
+        clauses["role"] = ops.where(kept, clauses["role"], DERIVED)
+        kept = ops.cast(tallies >= preset.tally_dropout, "int32")
+        clauses["tallies"] = clauses["tallies"] * kept[:, None, None]
+        count = ops.shape(patterns["keys"])[0]
+        kept = ops.segment_sum(ops.take(kept, terms["clause"], axis=0), terms["pattern"], count)
+        patterns["tallies"] = patterns["tallies"] * ops.minimum(kept, 1)[:, None]
+        return graph
+
+
+def _features(tallies: Tensor) -> Tensor:
+    """The logarithms of the two counts, and their difference. All are 0 for a new key."""
+    logs = ops.log1p(2 * ops.cast(tallies, "float32"))
+    return ops.concatenate([logs / 3, logs[..., 1:] - logs[..., :1]], axis=-1)
