@@ -16,8 +16,11 @@ import ntp_tf
 from ntp_tf.inference.local import LocalModel
 from ntp_tf.inference.models import TASKS, ModelLocation
 from ntp_tf.inference.tensors import to_json
+from tests.exports import ROW, exported
 
 ROOT = Path(__file__).parents[2]
+GRAPH = "clauses, preset `graph`"  # not shipped, but it has a signature and ops of its own
+MODELS = (*TASKS, GRAPH)
 
 
 def requests_of_ranking():
@@ -42,21 +45,23 @@ def seen(tmp_path_factory):
         "clauses": [["serving_default", {"conjecture": ["(~q(a))"], "clause": ["q(X1)|a=b"]}]],
         "premises": requests_of_ranking(),
         "wordnet": [["serving_default", {"goal": ["hypo(a, b)"], "axioms": ["hypo(a, b)"]}]],
+        GRAPH: [["with_axioms", {k: [v] for k, v in (ROW | {"axioms": "(in(X1,a))"}).items()}]],
     }
     paths = {name: str(ModelLocation().path(name)) for name in TASKS}
+    paths[GRAPH] = str(exported(tmp_path_factory.mktemp("graph"), "graph")[0])
     python = os.environ.get("NTP_TEST_PYTHON", sys.executable)
     done = subprocess.run(
         [python, "-I", Path(__file__).with_name("load_as_tf_serving.py")],
-        input=json.dumps({paths[name]: extra[name] for name in TASKS}),
+        input=json.dumps({paths[name]: extra[name] for name in MODELS}),
         cwd=tmp_path_factory.mktemp("elsewhere"),
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    return {name: json.loads(done.stdout)[paths[name]] for name in TASKS}
+    return {name: json.loads(done.stdout)[paths[name]] for name in MODELS}
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", MODELS)
 def test_every_signature_is_warmed_up_and_rows_are_independent(seen, name):
     signatures = seen[name]["signatures"]
     assert {"serving_default", "examples", "describe"} <= signatures.keys()
@@ -64,7 +69,7 @@ def test_every_signature_is_warmed_up_and_rows_are_independent(seen, name):
     assert seen[name]["batches"] == dict.fromkeys(signatures, True)
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", MODELS)
 def test_the_pinned_release_has_every_op(seen, name):
     header, *lines = (ROOT / "serving/ops.txt").read_text().splitlines()
     pinned = re.search(r"FROM tensorflow/serving:(\S+)", (ROOT / "serving/Dockerfile").read_text())
@@ -76,12 +81,12 @@ def test_the_pinned_release_has_every_op(seen, name):
     assert not seen[name]["needs_xla"]
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", MODELS)
 def test_every_signature_is_documented(seen, name):
     table = [line.split("|") for line in (ROOT / "docs/serving.md").read_text().splitlines()]
     documented = {
         row[2].strip(" `"): [sorted(re.findall(r"`(\w+)`", cell)) for cell in row[3:5]]
         for row in table
-        if len(row) == 7 and row[1].strip(" `") in (name, "all")
+        if len(row) == 7 and row[1].strip() in (name, name.partition(",")[0], "all")
     }
     assert documented == seen[name]["signatures"]

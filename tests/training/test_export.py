@@ -10,26 +10,12 @@ from ntp_tf import api
 from ntp_tf.inference.local import LocalModel
 from ntp_tf.inference.models import versions
 from ntp_tf.jobs.records import encode_example
-from ntp_tf.training.clause_task import TASK
 from ntp_tf.training.components import pusher
-from ntp_tf.training.config import Config
-from ntp_tf.training.export import export, exported_weights
-from ntp_tf.training.fit import build
+from ntp_tf.training.export import exported_weights
 from ntp_tf.training.probe import probe
+from tests.exports import ROW, VOCABULARIES, exported
 
-VOCABULARIES = {"symbols": ["<unknown>", "in", "subset"]}
-ROW = {"conjecture": "(~subset(sk1,sk2))", "clause": "in(X1,sk1)|f(X1)!=sk2"}
-SPEC = {name: tf.io.FixedLenFeature([], tf.string) for name in ROW}
 PROBLEM = "fof(a, axiom, ![X]: (p(X) => q(X))). fof(b, axiom, p(c)). fof(g, conjecture, q(c))."
-
-
-def exported(folder, preset="default", spoil=lambda weights: weights):
-    config = Config("clauses", network={"preset": preset}, search={"rounds": {"first": 3}})
-    network = build(config, VOCABULARIES)
-    network.set_weights(spoil(network.get_weights()))
-    encoder, path = TASK.encoder(None, VOCABULARIES, config.preset), folder / "clauses" / "1"
-    export(config, network, encoder, VOCABULARIES, SPEC, [encode_example(ROW)], str(path))
-    return path, network, encoder
 
 
 @pytest.mark.parametrize("preset", ["wavenet-small", "tree-lstm-small"])
