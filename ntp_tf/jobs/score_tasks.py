@@ -19,6 +19,7 @@ from ntp_tf.logic.clausify import clausify
 from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.reader import parse_formula
 from ntp_tf.logic.syntax import App, Formula, Junction, Not, Quantified, Statement
+from ntp_tf.logic.tokens import REWIND
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Encoding, axioms_text
 
@@ -158,13 +159,13 @@ def _plain_clause(depth: int = 12) -> str:
     """
     term = r"[A-Za-z]\w*+"
     for _ in range(depth):
-        term = rf"(?:[A-Z]\w*+|[a-z]\w*+(?:\((?:{term}(?:,(?!\))|(?=\))))++\))?+)"
-    literal = rf"(?:~?(?=[a-z]){term}(?:!?={term})?+|[A-Z]\w*+!?={term})"
-    return rf"(?:{literal}(?:\|(?=[\w~])|(?![\w~])))++"
+        term = rf"(?:[A-Z]\w*+|[a-z]\w*+(?:\((?:{term}(?:,(?!\))|(?=\))){REWIND})++\){REWIND})?+)"
+    literal = rf"(?:~?(?=[a-z]){term}(?:!?={term}{REWIND})?+|[A-Z]\w*+!?={term})"
+    return rf"(?:{literal}(?:\|(?=[\w~])|(?![\w~])){REWIND})++"
 
 
 _PLAIN_CLAUSE = re.compile(_plain_clause(), re.ASCII)
-_PLAIN_CONJECTURE = re.compile(rf"(?:\({_plain_clause()}\)(?:&(?=\()|\Z))*+", re.ASCII)
+_PLAIN_CONJECTURE = re.compile(rf"(?:\({_plain_clause()}\)(?:&(?=\()|\Z){REWIND})*+", re.ASCII)
 
 
 @functools.lru_cache(maxsize=4096)
