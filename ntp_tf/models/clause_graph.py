@@ -55,7 +55,8 @@ class GraphNetwork(keras.Model):
         self.built = True
 
     def call(self, inputs: Any, training: bool = False) -> Tensor:
-        graph = self._thinned(inputs) if training else self._tallied(inputs)
+        graph = {table: dict(inputs[table]) for table in term_graph.LINKS}
+        (self._thin if training else self._tally)(graph)
         terms, clauses = graph["terms"], graph["clauses"]
         symbols = ops.take(self._symbols(graph), terms["symbols"], axis=0)
         symbols = ops.reshape(symbols, (-1, symbols.shape[1] * symbols.shape[2]))
@@ -81,15 +82,13 @@ class GraphNetwork(keras.Model):
         far = ops.take(pool(far, namesake, count, in_goal), namesake, axis=0) / 2
         return x + self.elsewhere(ops.concatenate([near, far], axis=-1))
 
-    def _tallied(self, inputs: Any) -> Any:
-        graph = {table: dict(inputs[table]) for table in term_graph.LINKS}
+    def _tally(self, graph: Any) -> None:
         for table in graph["clauses"], graph["patterns"]:
             table["tallies"] = ops.take(self.tallies, table["keys"] % self.preset.buckets, axis=0)
-        return graph
 
-    def _thinned(self, inputs: Any) -> Any:
-        """With some names hidden, and some problems' axioms and tallies."""
-        graph, preset = {table: dict(inputs[table]) for table in term_graph.LINKS}, self.preset
+    def _thin(self, graph: Any) -> None:
+        """Hide some names, and some problems' axioms and tallies."""
+        preset = self.preset
         symbols, terms, patterns, clauses = (
             graph[table] for table in ("symbols", "terms", "patterns", "clauses")
         )
@@ -104,7 +103,6 @@ class GraphNetwork(keras.Model):
         count = ops.shape(patterns["keys"])[0]
         kept = ops.segment_sum(ops.take(kept, terms["clause"], axis=0), terms["pattern"], count)
         patterns["tallies"] = patterns["tallies"] * ops.minimum(kept, 1)[:, None]
-        return graph
 
 
 def _features(tallies: Tensor) -> Tensor:
