@@ -144,11 +144,11 @@ def test_e_finishes_alone_when_the_server_freezes_or_dies(start_server, monkeypa
         server.process.send_signal(number)
         os.waitid(os.P_PID, server.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
-    def struck_midway(model, conjectures, clauses):
-        real(model, conjectures, clauses)  # so far this search has its server
+    def struck_midway(*call):
+        real(*call)  # so far this search has its server
         while blow:
             strike(blow.pop())
-        return real(model, conjectures, clauses)
+        return real(*call)
 
     def assert_went_on_alone(proving):
         result = proving.prove_text(CHAIN)

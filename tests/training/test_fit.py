@@ -25,7 +25,8 @@ def split(names):
         "processed": [1] * len(pairs),
     }
     encoder = ClauseEncoder(VOCABULARIES["symbols"])
-    return TASK.arrays([{key: tf.constant(values) for key, values in batch.items()}], encoder)
+    absent = dict.fromkeys(["axioms", "axioms_id"], tf.sparse.from_dense([[""]] * len(pairs)))
+    return TASK.arrays([{k: tf.constant(values) for k, values in batch.items()} | absent], encoder)
 
 
 @pytest.fixture(scope="module")
