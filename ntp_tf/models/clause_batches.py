@@ -128,15 +128,20 @@ class _Packer:
 
     def pack(self, formulas: Indices, count: int, symbols: int) -> dict[str, NDArray[np.int32]]:
         lengths = self.lengths[formulas]
-        segments = np.repeat(np.arange(len(formulas)), lengths)
-        shifts = self.starts[formulas] - (np.cumsum(lengths) - lengths)
-        source = np.arange(len(segments)) + shifts[segments]
+        segments, source = end_to_end(self.starts[formulas], lengths)
         return {
             **{k: padded(self.columns[k][source], symbols, fill) for k, fill in PER_SYMBOL.items()},
             "segments": padded(segments, symbols, count),
             "lengths": padded(lengths, count, 0),
             "slots": self.slots,
         }
+
+
+def end_to_end(starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
+    """For each row of some runs laid end to end: which run it is in, and where it came from."""
+    segments = np.repeat(np.arange(len(lengths)), lengths)
+    shifts = starts - (np.cumsum(lengths) - lengths)
+    return segments, np.arange(len(segments)) + shifts[segments]
 
 
 def padded(values: NDArray[Any], length: int, filler: int) -> NDArray[np.int32]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ntp_tf.layers.term_graph import LINKS
-from ntp_tf.models.clause_batches import balancing_weights, padded
+from ntp_tf.models.clause_batches import balancing_weights, end_to_end, padded
 from ntp_tf.models.recipe import Arrays, Batch
 
 SLACK = 1.15
@@ -60,8 +60,7 @@ def _union(
     offsets = dict(zip(LINKS, (np.cumsum(lengths, axis=0) - lengths).T, strict=True))
     union: dict[str, dict[str, NDArray[np.int32]]] = {table: {} for table in LINKS}
     for (table, links), start, length in zip(LINKS.items(), starts.T, lengths.T, strict=True):
-        graph = np.repeat(np.arange(len(length)), length)
-        source = np.arange(len(graph)) + (start - offsets[table])[graph]
+        graph, source = end_to_end(start, length)
         for name in arrays:
             owner, _, column = name.partition("_")
             if owner == table and column != "lengths":
