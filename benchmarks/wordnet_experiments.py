@@ -1,4 +1,4 @@
-"""Yuan's experiments 1 to 4, the paper's future work and the pointer model, for docs/papers.md.
+"""Yuan's experiments 1 to 4 on words and on senses, and the pointer model, for docs/papers.md.
 
     python benchmarks/wordnet_experiments.py prepare work/wordnet
     KERAS_BACKEND=jax python benchmarks/wordnet_experiments.py train work/wordnet --jobs 14
@@ -27,27 +27,25 @@ from ntp_tf.tasks.configs import load
 from ntp_tf.tasks.wordnet.accuracy import Accuracy, accuracy
 from ntp_tf.tasks.wordnet.goals import Setting, Theorems
 from ntp_tf.tasks.wordnet.networks.pointer import END, LONGEST
-from ntp_tf.tasks.wordnet.networks.presets import PRESETS, PaperPreset
+from ntp_tf.tasks.wordnet.networks.presets import PRESETS
 from ntp_tf.training.config import Config
 from ntp_tf.training.fit import build, fit
 from ntp_tf.training.preset import Arrays
 from ntp_tf.training.stored import read_arrays, write_arrays
 from ntp_tf.wordnet.axioms import Axiom, Fact, Proof
-from ntp_tf.wordnet.search import graph_search
 
 PIPELINES = Path(__file__).parents[1] / "pipelines"
-LIST_LENGTHS = (10, 100, 1000)
 
 
 class Run(NamedTuple):
     setting: str
+    constants: str
     preset: str
-    steps: int | None = None
-    changes: tuple[str, ...] = ()  # to the [network] table
+    changes: tuple[str, ...] = ()  # to the config
 
     @property
     def data(self) -> str:
-        return f"{self.setting}{self.steps or ''}"
+        return f"{self.setting}-{self.constants}"
 
     @property
     def name(self) -> str:
@@ -55,12 +53,7 @@ class Run(NamedTuple):
 
     def config(self, *assignments: str) -> Config:
         file = "wordnet.toml" if self.preset == "pointer" else "wordnet_paper.toml"
-        changes = [
-            f"preset={self.preset}",
-            *self.changes,
-            *[f"steps={self.steps}"] * bool(self.steps),
-        ]
-        assigned = [*(f"network.{change}" for change in changes), *assignments]
+        assigned = [f"network.preset={self.preset}", *self.changes, *assignments]
         return load(PIPELINES / file, assigned, with_task=False)
 
 
@@ -71,12 +64,13 @@ EXPERIMENTS = [
     ("unseen", "dynamic"),
 ]
 RUNS = [
-    *(Run(*e, changes=(f"cell={cell}",)) for e in EXPERIMENTS for cell in ("rnn", "lstm", "gru")),
-    Run("unseen", "dynamic", changes=("unknown=16384",)),
-    Run("paper", "dynamic", changes=("tokens=words",)),
-    *(Run("paper", "dynamic", steps) for steps in (3, 4, 6, 8)),
-    *(Run(setting, "pointer") for setting in ("paper", "unseen", "nouns")),
-    *(Run(setting, "pointer", changes=("rounds=0",)) for setting in ("unseen", "nouns")),
+    *(
+        Run(setting, constants, preset)
+        for constants in ("words", "scattered-words", "senses")
+        for setting, preset in EXPERIMENTS
+    ),
+    *(Run(setting, "senses", "pointer") for setting in ("paper", "unseen", "nouns")),
+    *(Run(setting, "senses", "pointer", ("network.rounds=0",)) for setting in ("unseen", "nouns")),
 ]
 
 work_argument = click.argument("work", type=click.Path(file_okay=False, path_type=Path))
@@ -97,7 +91,7 @@ def prepare(work: Path) -> None:
     for run in RUNS:
         records, preset = work / "records" / run.data, run.config().preset(PRESETS)
         if not records.exists():
-            write_examples(Setting.named(run.setting, steps=run.steps), str(records))
+            write_examples(Setting.named(run.setting, constants=run.constants), str(records))
         listed = (records / "axioms" / "train.txt").read_text().splitlines()
         vocabularies = preset.vocabularies(listed)
         for split in SPLITS:
@@ -116,7 +110,7 @@ def prepare(work: Path) -> None:
 def train(
     work: Path, jobs: int, seeds: int, only: tuple[str, ...], assignments: tuple[str, ...]
 ) -> None:
-    """Train every run and store its answers. With --set, only print validation accuracy."""
+    """Train every run and store its answers. With --set, only print how well each one fits."""
     runs = [run for run in RUNS if not only or any(part in run.name for part in only)]
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
         pending = [
@@ -146,25 +140,18 @@ def report(work: Path) -> None:
         scores: dict[tuple[str, int], list[Accuracy]] = defaultdict(list)
         taught = {axiom for p in theorems_of(run.data, "train").proofs.values() for axiom in p}
         for path in sorted(_answers_file(work, run, 0).parent.glob("*.npz")):
-            for key, positions in read_arrays(path)[0].items():
-                theorems = theorems_of(run.data, key.split()[0])
+            for split, positions in read_arrays(path)[0].items():
+                theorems = theorems_of(run.data, split)
                 rows = (tuple(theorems.axioms.axioms[i] for i in r if i != END) for r in positions)
                 answers = dict(zip(theorems.proofs, rows, strict=True))
-                for label, group in _groups(run, key, answers, theorems, taught):
+                for label, group in _groups(run, split, answers, theorems, taught):
                     scores[label, len(group)].append(accuracy(group, theorems))
         for (label, count), seeds in scores.items():
             _row(run.name, label, count, seeds)
-    for data in ("paper", "unseen", "nouns"):
-        theorems = theorems_of(data, "test")
-        start = time.process_time()
-        found = {goal: graph_search(goal, theorems.axioms.about) or () for goal in theorems.proofs}
-        label = f"test, {1e6 * (time.process_time() - start) / len(found):.0f} µs a goal"
-        _row(f"{data}-graph search", label, len(found), [accuracy(found, theorems)])
 
 
 def _arrays_file(work: Path, run: Run, split: str) -> Path:
-    preset = run.config().preset(PRESETS)
-    encoding = f"{preset.tokens}{preset.unknown}" if isinstance(preset, PaperPreset) else "identity"
+    encoding = "identities" if run.preset == "pointer" else "names"
     return work / "arrays" / f"{run.data}-{encoding}" / f"{split}.npz"
 
 
@@ -180,18 +167,18 @@ def _train(work: Path, run: Run, seed: int, assignments: tuple[str, ...]) -> str
     preset = config.preset(PRESETS)
     network = build(preset, stored["train"][1], seed=seed)
     fit(preset, config.train, network, [arrays["train"]], [arrays["valid"]])
-    splits = ["valid"] if assignments else ["valid", "test"] if run.preset == "pointer" else SPLITS
+    splits = [*(() if run.preset == "pointer" else ["train"]), "valid"]
     decode = _decoder(network, run)
     answers = {split: decode(arrays[split]) for split in splits}
     if not assignments:
-        if run.name == "paper-dynamic-cell_rnn":
-            for length in LIST_LENGTHS:
-                answers[f"test with {length} axioms"] = _from_fewer(network, arrays["test"], length)
-        write_arrays(_answers_file(work, run, seed), answers, {})
-    recorded = arrays["valid"]["proof"]
-    whole = (answers["valid"][:, : recorded.shape[1]] == recorded).all(axis=1).mean()
+        write_arrays(_answers_file(work, run, seed), answers | {"test": decode(arrays["test"])}, {})
+    recorded = {split: arrays[split]["proof"] for split in splits}
+    shares = ", ".join(
+        f"{split} {(answers[split][:, : proofs.shape[1]] == proofs).all(axis=1).mean():.1%}"
+        for split, proofs in recorded.items()
+    )
     seconds = time.monotonic() - start
-    return f"{run.name} {' '.join(assignments)} seed {seed}: valid {whole:.1%} in {seconds:.0f} s"
+    return f"{run.name} {' '.join(assignments)} seed {seed}: {shares} in {seconds:.0f} s"
 
 
 def _decoder(network: keras.Model, run: Run) -> Callable[[Arrays], NDArray[Any]]:
@@ -220,40 +207,15 @@ def _decoder(network: keras.Model, run: Run) -> Callable[[Arrays], NDArray[Any]]
     return decode
 
 
-def _from_fewer(network: keras.Model, arrays: Arrays, length: int) -> NDArray[Any]:
-    """Answers from lists of the core axioms, the proof and random others.
-
-    The dynamic model scores each axiom by itself, so leaving one out is ignoring its score.
-    """
-    logits = network.predict_on_batch({"goal": arrays["goal"], "list": arrays["list"][None]})
-    priority = np.random.default_rng(0).random((len(logits), len(arrays["list"])))
-    priority[:, :3] = -1
-    np.put_along_axis(priority, arrays["proof"], -1, axis=1)
-    kept = priority.argsort(axis=1).argsort(axis=1) < length
-    positions: NDArray[Any] = np.where(kept[:, None], logits, -np.inf).argmax(axis=-1)
-    return positions
-
-
 def _groups(
-    run: Run, key: str, answers: dict[Fact, Proof], theorems: Theorems, taught: set[Axiom]
+    run: Run, split: str, answers: dict[Fact, Proof], theorems: Theorems, taught: set[Axiom]
 ) -> Iterator[tuple[str, dict[Fact, Proof]]]:
-    """All the answers; on test also by proof length, goal length, or use in training proofs."""
-    from ntp_tf.tasks.wordnet.features import tokens
-
-    yield key, answers
-    if key == "test" and run.setting == "nouns":
-        labels = [f"{len(theorems.proofs[goal]) - 1} steps" for goal in answers]
-    elif key == "test" and "tokens=words" in run.changes:
-        lengths = tokens(list(map(str, answers)), "words").row_lengths().numpy()
-        labels = [f"{length} tokens" if length < 9 else "9 or more tokens" for length in lengths]
-    elif key == "test" and run.data == "paper" and "cell=rnn" in run.changes:
-        known = (set(theorems.proofs[goal]) <= taught for goal in answers)
-        labels = ["all axioms in training proofs" if each else "others" for each in known]
-    else:
-        return
-    for label in sorted(set(labels)):
-        members = (item for item, own in zip(answers.items(), labels, strict=True) if own == label)
-        yield f"test, {label}", dict(members)
+    """All the answers. On test also those whose axioms all occur in training proofs, and the rest."""
+    yield split, answers
+    if split == "test" and run.setting == "paper":
+        known = {goal for goal in answers if set(theorems.proofs[goal]) <= taught}
+        yield "test, taught axioms", {g: proof for g, proof in answers.items() if g in known}
+        yield "test, others", {g: proof for g, proof in answers.items() if g not in known}
 
 
 def _row(name: str, label: str, count: int, seeds: list[Accuracy]) -> None:

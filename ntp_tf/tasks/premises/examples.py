@@ -42,6 +42,7 @@ class Sampling(Struct, frozen=True, kw_only=True):
     goals: Positive | None = None  # training goals from each source; default: all
     valid_goals: Positive | None = None  # as many again for test
     shortlist: Positive = 768
+    varied: bool = True  # pose each theorem in several ways, as a reranker needs
 
 
 def write_premise_examples(
@@ -86,10 +87,12 @@ def write_premise_examples(
 def _deal(
     library: Library, corpus: OrderedCorpus | None, sampling: Sampling
 ) -> Iterator[tuple[Split, list[Example]]]:
+    lemmas = {example.row: example for example in proved_examples(library, corpus, "train")}
     for split in SPLITS:
         size = sampling.goals if split == "train" else sampling.valid_goals
         plain = proved_examples(library, corpus, split, size)
-        varied = [each for example in plain for each in variations(example, corpus)]
+        posed = (each for example in plain for each in variations(example, corpus, lemmas))
+        varied = list(posed) if sampling.varied else plain
         for start in range(0, len(varied), SHARD_GOALS):
             yield split, varied[start : start + SHARD_GOALS]
 

@@ -3,14 +3,18 @@
 paper:  one list; its goals are split 80/10/10.
 unseen: a list of its own for each split, with no link of WordNet in two of them.
 nouns:  every fact of WordNet; goals of each proof length in equal numbers, split 80/10/10.
+
+Constants are senses. With `words` the first two settings have Yuan's bare words instead, which make
+some goals false of the world.
 """
 
 import bisect
 import functools
 import itertools
 import random
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -22,19 +26,28 @@ from ntp_tf.wordnet.search import consequences
 
 _PATIENCE = 20_000  # fruitless draws in a row, after which WordNet has no more to give
 
+# `words` lists a link for all its synonyms. `scattered-words` draws each such fact by itself.
+type Constants = Literal["senses", "words", "scattered-words"]
+
 
 class Setting(msgspec.Struct, frozen=True):
     name: str
-    goals: int  # for each list
+    goals: int  # for each list of senses
     steps: int  # of every proof; for nouns, of the longest
     facts: int = 8000  # in each list, but for nouns
     seed: int = 0
+    constants: Constants = "senses"
 
     @classmethod
-    def named(cls, name: str, **changes: int | None) -> "Setting":
+    def named(cls, name: str, **changes: int | str | None) -> "Setting":
         """One of SETTINGS, with those changes that are not None."""
         given = {field: value for field, value in changes.items() if value is not None}
-        return msgspec.structs.replace(SETTINGS[name], **given)
+        setting = msgspec.structs.replace(SETTINGS[name], **given)
+        if setting.constants != "senses" and name == "nouns":
+            raise InputError("bare words are for the settings paper and unseen, not for nouns")
+        if setting.constants != "senses" and "goals" in given:
+            raise InputError("a list of bare words gives what goals it can; set facts, not goals")
+        return setting
 
 
 SETTINGS = {
@@ -55,10 +68,21 @@ def draw(nouns: Nouns, setting: Setting) -> dict[str, Theorems]:
     rng = random.Random(setting.seed)
     senses = list(nouns.glosses)
     about = functools.cache(functools.partial(facts_about, nouns))
+
+    def listed(taken: Container[str]) -> AxiomList:
+        """A list without the facts whose meaning is `taken`."""
+
+        def free(facts: Iterable[Fact]) -> list[Fact]:
+            return [fact for fact in facts if _meaning(fact) not in taken]
+
+        if setting.constants == "senses":
+            return _paper_list(lambda sense: free(about(sense)), senses, setting, rng)
+        return _filled(free(_in_words(nouns, setting.constants, rng)), setting.facts)
+
     if setting.name == "unseen":
-        return dict(_disjoint_lists(about, senses, setting, rng))
+        return dict(_disjoint_lists(listed, setting.steps))
     if setting.name == "paper":
-        axioms = _paper_list(about, senses, setting, rng)
+        axioms = listed(())
         proofs = _goals_of(axioms, setting.steps)
     else:
         axioms = AxiomList(fact for sense in senses for fact in about(sense))
@@ -78,17 +102,13 @@ def _meaning(fact: Fact) -> str:
 
 
 def _disjoint_lists(
-    about: About, senses: Sequence[str], setting: Setting, rng: random.Random
+    listed: Callable[[Container[str]], AxiomList], steps: int
 ) -> Iterator[tuple[str, Theorems]]:
     taken: set[str] = set()
-
-    def unused(sense: str) -> list[Fact]:
-        return [fact for fact in about(sense) if _meaning(fact) not in taken]
-
     for split in SPLITS:
-        axioms = _paper_list(unused, senses, setting, rng)
+        axioms = listed(taken)
         # Two lists can reach one goal by different paths.
-        found = _goals_of(axioms, setting.steps)
+        found = _goals_of(axioms, steps)
         proofs = {goal: proof for goal, proof in found.items() if _meaning(goal) not in taken}
         taken.update(map(_meaning, (*axioms.facts, *proofs)))
         yield split, Theorems(axioms, proofs)
@@ -115,10 +135,34 @@ def _paper_list(
     spare = [fact for sense in senses for fact in about(sense)]
     rng.shuffle(spare)
     facts += itertools.islice(_isolated(spare, facts), setting.facts - len(facts))
-    if len(facts) < setting.facts:
-        raise InputError(f"WordNet fills a list with only {len(facts)} facts, not {setting.facts}")
     rng.shuffle(facts)
-    return AxiomList(facts)
+    return _filled(facts, setting.facts)
+
+
+def _in_words(nouns: Nouns, constants: Constants, rng: random.Random) -> list[Fact]:
+    """WordNet's links in a random order, each for all the single words of its two senses."""
+    words = defaultdict(list)
+    for word in filter(str.isalpha, nouns.senses):
+        for sense in nouns.senses[word]:
+            words[sense].append(word)
+    links = [link for sense in nouns.glosses for link in facts_about(nouns, sense)]
+    rng.shuffle(links)
+    stated = (
+        Fact(link.predicate, left, right)
+        for link in links
+        for left, right in itertools.product(words[link.left], words[link.right])
+        if left != right
+    )
+    facts = list(dict.fromkeys(stated))
+    if constants == "scattered-words":
+        rng.shuffle(facts)
+    return facts
+
+
+def _filled(facts: Sequence[Fact], size: int) -> AxiomList:
+    if len(facts) < size:
+        raise InputError(f"WordNet fills a list with only {len(facts)} facts, not {size}")
+    return AxiomList(facts[:size])
 
 
 def _isolated(candidates: Sequence[Fact], facts: Sequence[Fact]) -> Iterator[Fact]:

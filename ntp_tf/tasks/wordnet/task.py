@@ -9,7 +9,7 @@ from msgspec import Meta
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.tasks.wordnet.examples import write_examples
 from ntp_tf.tasks.wordnet.gate import WordnetGate, count_proved
-from ntp_tf.tasks.wordnet.goals import Setting
+from ntp_tf.tasks.wordnet.goals import Constants, Setting
 from ntp_tf.tasks.wordnet.networks.presets import PRESETS, WordnetPreset
 from ntp_tf.tasks.wordnet.records import whole_list
 from ntp_tf.training.config import Count, Data, Positive
@@ -35,6 +35,7 @@ class WordnetData(Data, frozen=True):
     steps: Annotated[int, Meta(ge=2)] | None = None
     facts: Positive | None = None
     seed: Count = 0
+    constants: Constants = "senses"
 
 
 class WordnetTask(Task[WordnetData, WordnetPreset, WordnetGate]):
@@ -50,7 +51,8 @@ class WordnetTask(Task[WordnetData, WordnetPreset, WordnetGate]):
     @override
     def generate(self, data: WordnetData, out: str, beam_args: Sequence[str]) -> None:
         sizes = {"goals": data.goals, "steps": data.steps, "facts": data.facts}
-        write_examples(Setting.named(data.setting, seed=data.seed, **sizes), out, beam_args)
+        setting = Setting.named(data.setting, seed=data.seed, constants=data.constants, **sizes)
+        write_examples(setting, out, beam_args)
 
     @override
     def preprocess(self, inputs: Features, preset: WordnetPreset) -> Features:
