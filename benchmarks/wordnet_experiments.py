@@ -210,7 +210,7 @@ def _decoder(network: keras.Model, run: Run) -> Callable[[Arrays], NDArray[Any]]
 def _groups(
     run: Run, split: str, answers: dict[Fact, Proof], theorems: Theorems, taught: set[Axiom]
 ) -> Iterator[tuple[str, dict[Fact, Proof]]]:
-    """All the answers. On test also those whose axioms all occur in training proofs, and the rest."""
+    """All the answers. On test also those whose axioms are all in training proofs, or not."""
     yield split, answers
     if split == "test" and run.setting == "paper":
         known = {goal for goal in answers if set(theorems.proofs[goal]) <= taught}

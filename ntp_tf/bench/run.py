@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ntp_tf.bench.rows import ROWS, ROWS_FORMAT, Row, append_rows
 from ntp_tf.bench.suites import Suite
 from ntp_tf.bench.systems import Case, System
@@ -17,6 +15,7 @@ from ntp_tf.files import scratch_folder
 from ntp_tf.logic.output import check_output
 from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.logic.szs import Status
+from ntp_tf.progress import progress
 from ntp_tf.prover.result import Result
 from ntp_tf.prover.workers import in_order
 
@@ -56,7 +55,7 @@ def run_benchmark(
             pending.append(_Pending(forms[0], forms[1], lacking))
     results = in_order(_Runner(systems), pending, jobs)
     finished = len(names) - len(pending)
-    for done in tqdm(results, total=len(names), initial=finished, unit="problem", disable=None):
+    for done in progress("", results, total=len(names), initial=finished):
         append_rows(out / ROWS, done)
         rows.update((row.key, row) for row in done)
     return [rows[key] for key in wanted]

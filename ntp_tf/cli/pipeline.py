@@ -67,12 +67,15 @@ def run(config: Path, changes: tuple[str, ...], root: Path) -> None:
     default=1.0,
     show_default=True,
     type=click.FloatRange(0, min_open=True),
-    help="CPU seconds for each search that the model learns from.",
+    help="CPU seconds for each search.",
 )
 @click.option("--sample", type=click.IntRange(1), help="Learn from only this many problems.")
 @click.option("--models", type=FOLDER, help="Start from these. Default: the shipped ones.")
 @click.option("--from-scratch", is_flag=True, help="Start from no model.")
-@click.option("--config", type=FILE, help="A pipeline config for the clause task.")
+@click.option(
+    "--config", "configs", type=FILE, multiple=True, help="For the clause or the premise task."
+)
+@click.option("--jobs", default=1, type=click.IntRange(1), help="Problems to prove at once.")
 @set_option
 def loop(
     problems: Path,
@@ -82,23 +85,29 @@ def loop(
     sample: int | None,
     models: Path | None,
     from_scratch: bool,
-    config: Path | None,
+    configs: tuple[Path, ...],
+    jobs: int,
     changes: tuple[str, ...],
 ) -> None:
-    """Learn from your own problems: prove, collect, retrain and gate, several times over.
+    """Learn from your own problems: prove, retrain and measure, several times over.
 
-    PROBLEMS is a folder of TPTP problems, or a Mizar corpus. Use the result with
-    `ntp prove --models ROOT/serving`.
+    PROBLEMS is a folder of TPTP problems, or a Mizar or HOL4 corpus. Use the result with
+    `ntp prove --models ROOT/serving`. --set changes the clause model's config, or the premise
+    model's as in premises.train.steps=500.
     """
     if models and from_scratch:
         raise click.UsageError("give either --models or --from-scratch")
     with _tfx(root):
-        from ntp_tf.tasks.clauses.loop import Loop
-        from ntp_tf.tasks.configs import load
+        from ntp_tf.loop.lessons import read_configs
+        from ntp_tf.loop.theorems import Theorems
+        from ntp_tf.loop.turns import Loop
 
         start = None if from_scratch else ModelLocation(models and models.resolve())
-        report = Loop(load(config, changes), root, problems, start, seconds, sample).run(turns)
-    click.echo(report.text())
+        theorems = Theorems(problems.resolve())
+        settings = read_configs(theorems.source, configs, changes)
+        learning = Loop(theorems, root.resolve(), settings, start, seconds, sample, jobs)
+        summary = learning.summary(learning.run(turns))
+    click.echo(summary)
 
 
 @command.command(epilog="Example: ntp pipeline arrays my.toml --root work/my --out work/arrays")

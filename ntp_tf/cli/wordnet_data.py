@@ -30,7 +30,9 @@ from ntp_tf.cli.options import BeamCommand
 )
 @click.option("--facts", type=click.IntRange(1), help="Facts a list, but for nouns. Default: 8000.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Another seed, another draw.")
-def wordnet(setting: str, out: str, beam_args: tuple[str, ...], **changes: int | str | None) -> None:
+def wordnet(
+    setting: str, out: str, beam_args: tuple[str, ...], **changes: int | str | None
+) -> None:
     """Write axiom lists and (goal, proof) TFRecords from WordNet."""
     from ntp_tf.jobs.sink import read_manifest
     from ntp_tf.tasks.wordnet.examples import write_examples

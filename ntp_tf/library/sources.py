@@ -98,7 +98,7 @@ def extend(library: Library, additions: Additions) -> tuple[Library, int]:
             goal = problem.conjecture(problem_name(path))
             for alias in {goal.name, problem.conjectures[0].name}:
                 goals.setdefault(alias, []).append((goal, problem))
-    facts = [fact for problem in sources.values() for fact in _facts(problem)]
+    facts = [fact for problem in sources.values() for fact in facts_of(problem)]
     if statements := [*facts, *(goal for named in goals.values() for goal, _ in named)]:
         library = library.with_statements(_progress(statements), replacing=additions.replacing)
     if additions.order:
@@ -120,7 +120,7 @@ def extend(library: Library, additions: Additions) -> tuple[Library, int]:
     return library.with_uses(uses), skipped
 
 
-def _facts(problem: Problem) -> Iterator[Statement]:
+def facts_of(problem: Problem) -> Iterator[Statement]:
     """What a problem supposes for its own goal's sake is no fact."""
     supposed = () if problem.goal is None else ("hypothesis", "assumption", "negated_conjecture")
     return (axiom for axiom in problem.axioms if axiom.role not in supposed)

@@ -29,6 +29,10 @@ class Preset(msgspec.Struct, frozen=True, kw_only=True):
         """
         raise NotImplementedError
 
+    def extended(self, learnt: Vocabularies, found: Vocabularies) -> Vocabularies:
+        """For a start from weights with the `learnt` words, on data with the `found` ones."""
+        return found
+
     def adapt(self, network: keras.Model, train: Sequence[Arrays]) -> Arrays:
         """Set any weights that are counted from the training split's parts, and not learnt.
 

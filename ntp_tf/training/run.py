@@ -3,7 +3,7 @@
 import functools
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from ntp_tf.errors import InputError
 from ntp_tf.files import check_new_folder, staged
 from ntp_tf.training import builder
 from ntp_tf.training.config import Config
+from ntp_tf.training.reading import SPLITS_READ, reading_shown
 from ntp_tf.training.task import AnyTask
 from ntp_tf.training.verdict import Verdict
 
@@ -66,20 +67,25 @@ def exclusive(folder: Path) -> Iterator[None]:
 def _run_locally(pipeline: Pipeline) -> None:
     tfx_log, verbosity = absl_logging.get_absl_logger(), absl_logging.get_verbosity()
     absl_logging.set_verbosity(absl_logging.INFO)
-    report = functools.partial(_report_step, [step.id for step in pipeline.components])
+    bars = ExitStack()
+    report = functools.partial(_report_step, [step.id for step in pipeline.components], bars)
     tfx_log.addFilter(report)
     try:
-        LocalDagRunner().run(pipeline)
+        with bars:
+            LocalDagRunner().run(pipeline)
     finally:
         tfx_log.removeFilter(report)
         absl_logging.set_verbosity(verbosity)
 
 
-def _report_step(steps: list[str], record: logging.LogRecord) -> bool:
+def _report_step(steps: list[str], bars: ExitStack, record: logging.LogRecord) -> bool:
     """TFX has no progress callback, so pick the steps out of its log and drop the chatter."""
     if record.msg == "Component %s is running.":
         step = record.getMessage().split()[1]
+        bars.close()
         log.info("%s (%d of %d)", step, steps.index(step) + 1, len(steps))
+        if step in SPLITS_READ:
+            bars.enter_context(reading_shown(SPLITS_READ[step]))
     elif str(record.msg).startswith("A cached execution"):
         log.info("  unchanged")
     return record.levelno >= logging.WARNING

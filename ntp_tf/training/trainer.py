@@ -17,7 +17,7 @@ from ntp_tf.training.config import Config
 from ntp_tf.training.export import export, exported_weights, read_weights
 from ntp_tf.training.fit import build, checkpoint_path, fit
 from ntp_tf.training.parts import in_parts
-from ntp_tf.training.preset import Arrays, Features, Vocabularies
+from ntp_tf.training.preset import Arrays, Features
 from ntp_tf.training.published import is_model
 from ntp_tf.training.stored import Weights
 from ntp_tf.training.task import AnyTask, read_step_settings
@@ -27,14 +27,18 @@ WARM_UP_EXAMPLES = 16
 
 
 class Tokeniser:
-    """The vocabularies that Transform found, or other `words`, and the preset's encoder for them."""
+    """The vocabularies that Transform found, and the preset's encoder for them."""
 
     def __init__(
-        self, task: AnyTask, config: Config, transform_graph: str, words: Vocabularies | None = None
+        self, task: AnyTask, config: Config, transform_graph: str, start: Weights | None = None
     ) -> None:
         transform, preset = tft.TFTransformOutput(transform_graph), config.preset(task.presets)
         self.feature_spec, self._part_key = transform.raw_feature_spec(), task.part_key
-        self.vocabularies = words or task.vocabularies(transform, preset)
+        self.vocabularies = task.vocabularies(transform, preset)
+        if start and config.train.steps:
+            self.vocabularies = preset.extended(start.vocabularies, self.vocabularies)
+        elif start:  # trained elsewhere, and a new word would never be learnt
+            self.vocabularies = start.vocabularies
         self.encoder = preset.encoder(self.vocabularies)
 
     def arrays(self, records: tf.data.Dataset) -> Arrays:
@@ -91,9 +95,7 @@ def run_fn(args: FnArgs) -> None:
     if args.hyperparameters:
         config = config.updated(args.hyperparameters["values"])
     preset, start = config.preset(task.presets), _starting_weights(config, args.base_model)
-    # Weights that were trained elsewhere keep their words: a new word would never be learnt.
-    words = start.vocabularies if start and not config.train.steps else None
-    tokeniser = Tokeniser(task, config, args.transform_graph_path, words)
+    tokeniser = Tokeniser(task, config, args.transform_graph_path, start)
     network = build(preset, tokeniser.vocabularies, start, config.train.seed)
     if config.train.steps:
         with (

@@ -18,7 +18,14 @@ from ntp_tf.corpora.splits import Split, is_held_out, name_hash, sample_of, spli
 from ntp_tf.library.index import Array, best
 from ntp_tf.library.library import MACHINE_PROOF, Library
 from ntp_tf.library.retrieval.blend import retrieve, setting
-from ntp_tf.library.retrieval.query import Axiom, AxiomCache, Order, Query, library_query, problem_query
+from ntp_tf.library.retrieval.query import (
+    Axiom,
+    AxiomCache,
+    Order,
+    Query,
+    library_query,
+    problem_query,
+)
 from ntp_tf.library.retrieval.shortlist import shortlist_graph
 from ntp_tf.library.sources import corpus_uses
 from ntp_tf.logic.problem import ProblemReader
@@ -49,7 +56,11 @@ class Example:
 
 
 def proved_examples(
-    library: Library, corpus: OrderedCorpus | None, split: Split, sample: int | None = None
+    library: Library,
+    corpus: OrderedCorpus | None,
+    split: Split,
+    sample: int | None = None,
+    besides: Sequence[str] = (),
 ) -> list[Example]:
     """A split's proved theorems, against the library. Held-out proofs come from `corpus`."""
     uses = library.uses
@@ -62,7 +73,8 @@ def proved_examples(
         if not excluded[row := int(theorem)]:
             namesakes = needed.setdefault(library.entries[row].name, {})
             namesakes.setdefault(row, {})[int(premise)] = strength
-    names = sample_of(needed, split, sample)
+    chosen = {*sample_of(needed, split, sample), *besides}
+    names = sample_of(needed.keys() & chosen, split)
     return [
         Example(name, row, premises) for name in names for row, premises in needed[name].items()
     ]

@@ -17,7 +17,9 @@ from msgspec import Meta, Struct
 from ntp_tf.corpora.corpus import open_corpus
 from ntp_tf.corpora.ordered import OrderedCorpus
 from ntp_tf.corpora.problems import CorpusProblem
+from ntp_tf.corpora.proofs import read_proofs
 from ntp_tf.corpora.splits import Split
+from ntp_tf.corpora.tstp import spelled
 from ntp_tf.errors import InputError
 from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.inference.models import ModelLocation
@@ -45,6 +47,7 @@ class Searches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     split: Split | None = None  # only this one; default: train, and some of valid and test
     sample: Annotated[int, Meta(ge=1)] | None = None  # problems of that split
     skip: Annotated[int, Meta(ge=0)] = 0  # its problems that come before the sample
+    proofs: Path | None = None  # in place of a sample: the theorems proved here, with these hints
     seconds: Annotated[float, Meta(gt=0)] = 1.0
     clauses: Annotated[int, Meta(ge=1)] | None = None  # a limit that timing cannot move
     models: Path | None = None  # search in hybrid mode with these, and not with E alone
@@ -96,6 +99,10 @@ def held_out_sample(train: int | None) -> int | None:
 def _problems(searches: Searches) -> list[HintedProblem]:
     corpus = open_corpus(searches.corpus)
     corpus.check_split()
+    if searches.proofs:
+        fair = {spelled(n): n for n in corpus.theorem_names() if n not in corpus.twins}
+        proved = ((fair[n], used) for n, used in read_proofs(searches.proofs) if n in fair)
+        return [HintedProblem(corpus.problem(n, searches.variant), (*used,)) for n, used in proved]
     known = corpus.proofs if isinstance(corpus, OrderedCorpus) else {}
     held_out = held_out_sample(searches.sample)
     names = corpus.names(searches.split or "train")[searches.skip :][: searches.sample]

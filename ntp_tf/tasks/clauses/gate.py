@@ -23,6 +23,7 @@ from ntp_tf.prover.settings import Attempt, Mode, Settings
 from ntp_tf.prover.workers import in_order
 from ntp_tf.training.config import Positive
 
+LIBRARY_PREMISES = 32
 _ADDR_NO_RANDOMIZE, _QUERY = 0x0040000, 0xFFFFFFFF  # of Linux's personality(2)
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 class ClauseGate(msgspec.Struct, frozen=True):
     corpus: Path | None = None  # default: the first of data.searches
     variant: str | None = None
+    library: Path | None = None  # each problem gets its best facts, ranked by k-NN
     sample: Positive = 200
     clauses: Positive = 300  # the budget, in processed clauses
     seconds: Annotated[float, msgspec.Meta(gt=0)] = 30  # only stops a search that runs away
@@ -41,10 +43,9 @@ def count_proved(
 ) -> int:
     """In hybrid mode. A model searches with its own settings; without one, size ranks clauses."""
     problems = gate_problems(gate, split)
-    guide = ModelGuide(models, search=None if models else Settings.of(search))
-    prover = Prover(
-        guide, seconds=gate.seconds, clauses=gate.clauses, schedule=[Attempt(Mode.HYBRID)]
-    )
+    guide = ModelGuide(models, gate.library, "knn", None if models else Settings.of(search))
+    schedule = [Attempt(Mode.HYBRID, premises=LIBRARY_PREMISES if gate.library else None)]
+    prover = Prover(guide, seconds=gate.seconds, clauses=gate.clauses, schedule=schedule)
     with fixed_addresses():
         found = in_order(partial(_status, prover), problems, gate.jobs)
         statuses = list(progress(f"  {split}", found, total=len(problems)))

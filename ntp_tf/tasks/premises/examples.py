@@ -41,6 +41,7 @@ type Dealt = tuple[str, Path, list[Example]]  # a shard's key, its library and i
 class Sampling(Struct, frozen=True, kw_only=True):
     goals: Positive | None = None  # training goals from each source; default: all
     valid_goals: Positive | None = None  # as many again for test
+    besides: tuple[str, ...] = ()  # theorems that are taken whatever those samples hold
     shortlist: Positive = 768
     varied: bool = True  # pose each theorem in several ways, as a reranker needs
 
@@ -90,7 +91,7 @@ def _deal(
     lemmas = {example.row: example for example in proved_examples(library, corpus, "train")}
     for split in SPLITS:
         size = sampling.goals if split == "train" else sampling.valid_goals
-        plain = proved_examples(library, corpus, split, size)
+        plain = proved_examples(library, corpus, split, size, sampling.besides)
         posed = (each for example in plain for each in variations(example, corpus, lemmas))
         varied = list(posed) if sampling.varied else plain
         for start in range(0, len(varied), SHARD_GOALS):

@@ -36,7 +36,9 @@ def write_examples(setting: Setting, out: str, beam_args: Sequence[str] = ()) ->
     # An impossible setting should fail here, with a plain message and nothing written.
     counts = {split: len(drawn.proofs) for split, drawn in _drawn(location, setting).items()}
     if empty := [split for split, count in counts.items() if not count]:
-        raise InputError(f"so few goals leave the {empty[0]} split empty; ask for more goals or facts")
+        raise InputError(
+            f"so few goals leave the {empty[0]} split empty; ask for more goals or facts"
+        )
     with pipeline(beam_args, sum(counts.values()), " goals") as job:
         splits = job | beam.Create(SPLITS)
         _ = splits | beam.FlatMap(_write_split, location, setting, sink.folder) | sink

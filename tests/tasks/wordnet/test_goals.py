@@ -83,3 +83,29 @@ def test_the_seed_decides_the_draw(nouns):
 def test_impossible_sizes(nouns, changes, message):
     with pytest.raises(InputError, match=message):
         draw(nouns, Setting.named("paper", **changes))
+
+
+@pytest.mark.parametrize("name", ["paper", "unseen"])
+def test_bare_words_give_lists_of_the_papers_size_with_checked_proofs(nouns, name):
+    splits = draw(nouns, Setting.named(name, constants="words"))
+    for axioms, proofs in splits.values():
+        assert len(axioms) == 8003
+        assert all(fact.left.isalpha() and fact.right.isalpha() for fact in axioms.facts)
+        assert len(proofs) > 100
+        assert all(proves(proof, goal, axioms) for goal, proof in proofs.items())
+    for one, other in itertools.combinations(splits.values(), 2):
+        assert not links(one.proofs) & links(other.proofs)
+
+
+def test_synonyms_share_their_links_unless_they_are_scattered(nouns):
+    def goals_for_each_used_fact(constants):
+        proofs = draw(nouns, Setting.named("paper", constants=constants))["train"].proofs
+        return len(proofs) / len({fact for proof in proofs.values() for fact in proof[1:]})
+
+    assert goals_for_each_used_fact("words") > 1.2 * goals_for_each_used_fact("scattered-words")
+
+
+@pytest.mark.parametrize("name, changes", [("nouns", {}), ("paper", {"goals": 100})])
+def test_bare_words_refuse_what_they_cannot_honour(name, changes):
+    with pytest.raises(InputError, match="bare words"):
+        Setting.named(name, constants="words", **changes)

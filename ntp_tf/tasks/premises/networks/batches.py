@@ -61,7 +61,7 @@ def _list(arrays: Arrays, name: str, goal: int) -> NDArray[Any]:
 def sample(
     needed: NDArray[Any], count: int, hardness: float, rng: np.random.Generator
 ) -> NDArray[Any]:
-    """Needed premises, up to half of `count`, and then others, each by its rank to the -`hardness`."""
+    """Needed premises, up to half of `count`, and then others, weighted by rank ** -`hardness`."""
     positives = rng.permutation(np.flatnonzero(needed > 0))[: count // 2]
     negatives = np.flatnonzero(needed == 0)
     drawn = np.argsort(rng.exponential(size=len(negatives)) * (negatives + 1) ** hardness)

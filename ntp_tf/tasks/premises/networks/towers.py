@@ -42,6 +42,11 @@ class SelectorPreset(Preset, frozen=True, kw_only=True):
     def vocabulary(self, by_frequency: Iterable[str]) -> list[str]:
         return list(dict.fromkeys([*RESERVED, *by_frequency]))[: len(RESERVED) + self.max_words]
 
+    @override
+    def extended(self, learnt: Vocabularies, found: Vocabularies) -> Vocabularies:
+        """A few goals do not mention most of a library's symbols, which must not be forgotten."""
+        return {WORDS: list(dict.fromkeys([*learnt[WORDS], *found[WORDS]]))}
+
     def rank_settings(self) -> dict[str, Any]:
         """What the prover must know to call this selector."""
         return {"selector": "towers"}
