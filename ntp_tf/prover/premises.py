@@ -4,7 +4,7 @@ The two are scored separately and merged by score. A few hypotheses are part of 
 so they help to rank the rest and go first themselves.
 """
 
-from ntp_tf.library.retrieval.ranker import Ranker
+from ntp_tf.library.retrieval.ranker import Ranker, Ranking
 from ntp_tf.logic.problem import Problem, conjunction
 from ntp_tf.logic.syntax import Binary, Formula, Statement
 from ntp_tf.prover.budget import Budget
@@ -29,18 +29,29 @@ def rank_premises(ranker: Ranker, problem: Problem, top: int, budget: Budget) ->
     if hypotheses := [axiom for axiom in given if axiom.role == "hypothesis"]:
         goal = Binary("=>", conjunction(hypotheses), goal)
     name = library.earliest(problem.goal_names) if library else None
-    rankings = [ranker.rank_axioms(goal, axioms, name, budget.tick)] if axioms else []
+    # A query beside an ontology that it includes is no nearer to its end than to its start.
+    leading_up = not problem.included or len(axioms) - len(problem.included) > FEW
+    own = ranker.rank_axioms(goal, axioms, name, budget.tick, leading_up=leading_up)
+    rankings = [own] if axioms else []
     rankings += [ranker.rank_library(goal, name, top)] if library else []
     budget.meter.scored += sum(ranking.scored for ranking in rankings)
     complete = all(ranking.candidates <= top for ranking in rankings)
     if library and not axioms:  # a library's facts are parsed only once they are used
         return Premises(rankings[0].premises, complete, rankings[0].scores.tolist())
-    pairs = [
-        pair for r in rankings for pair in zip(r.scores.tolist(), r.premises[:top], strict=False)
-    ]
+    pairs = [pair for ranking in rankings for pair in _best_distinct(ranking, top)]
     first = set(map(id, given))
     distinct: dict[Formula, tuple[float, Statement]] = {}
     for score, premise in sorted(pairs, key=lambda pair: (id(pair[1]) not in first, -pair[0])):
         distinct.setdefault(premise.formula, (score, premise))
     scores = [score for score, _ in distinct.values()]
     return Premises([premise for _, premise in distinct.values()], complete, scores)
+
+
+def _best_distinct(ranking: Ranking, top: int) -> list[tuple[float, Statement]]:
+    """Ontologies repeat many axioms, which must not use up the places."""
+    found: dict[Formula, tuple[float, Statement]] = {}
+    for score, premise in zip(ranking.scores.tolist(), ranking.premises, strict=True):
+        if len(found) == top:
+            break
+        found.setdefault(premise.formula, (score, premise))
+    return list(found.values())

@@ -39,6 +39,7 @@ from ntp_tf.prover.strategies import FINITE
 LIBRARY_FACTS = 1024  # the most that one attempt takes from a library
 TRACED_UNPROCESSED = 1000  # training takes only a sample, and there can be millions
 _RARELY_SATURATED = 64  # premises
+_SELECTED_SHARE = 0.4  # of the time of E alone on a huge problem, for its best premises
 _BULKY = 256  # atoms in one formula, whose clauses alone can use up an attempt
 _WITHOUT_BULKY = 0.01  # of the time left, for a first try without such formulas
 _INTRICATE = 16  # atoms in a goal, beyond which its clauses may hide that it repeats an axiom
@@ -67,6 +68,7 @@ class _Selection:
     ranking: Premises | None = None  # made when a slice first needs it
     saturated: int = -1  # the size of the largest slice that is known to hold no proof
     examined: set[int] = field(default_factory=set)  # the sizes of the slices tried so far
+    widened: set[int | None] = field(default_factory=set)  # those of them that E went on to
 
     def best(
         self, size: int | None, problem: Problem, budget: Budget
@@ -132,7 +134,9 @@ class Search:
     def _in(self, mode: Mode, selection: _Selection) -> Outcome | None:
         guide, axioms = selection.guide, len(self._problem.axioms)
         if mode is Mode.E and not guide.has_library:
-            return None
+            # E would select among so many formulas itself, but it cannot among clauses.
+            best = [Attempt(premises=LIBRARY_FACTS)] if axioms > LIBRARY_FACTS else []
+            return self._follow(best, _Selection(guide.without_models()), _SELECTED_SHARE)
         if mode is Mode.AUTO and not guide.has_library:
             attempts, share = opening(axioms, self._budget)
             if outcome := self._follow(attempts, _Selection(guide.without_models()), share):
@@ -144,8 +148,8 @@ class Search:
         self, schedule: Sequence[Attempt], selection: _Selection, whole: float = 1
     ) -> Outcome | None:
         """Make the attempts in turn, within the fraction `whole` of the time that is left."""
-        if not selection.guide.has_library:
-            schedule = merged(schedule, len(self._problem.axioms))
+        library = selection.guide.has_library
+        schedule = merged(schedule, LIBRARY_FACTS if library else len(self._problem.axioms))
         for attempt, share in with_shares(schedule, whole):
             if self._budget.spent:
                 break
@@ -159,8 +163,12 @@ class Search:
                     return outcome
             outcome = self._attempt(attempt, selection, premises, complete, share)
             if not outcome and selection.saturated == len(premises) >= _RARELY_SATURATED:
-                # All the premises may saturate too, which no instances would ever show.
-                outcome = self._follow([Attempt()], selection, share)
+                # E finds these premises easy, so it may well cope with many more, or even saturate
+                # them all, which no instances would ever show.
+                wider = LIBRARY_FACTS if len(premises) < LIBRARY_FACTS else None
+                if wider not in selection.widened:
+                    selection.widened.add(wider)
+                    outcome = self._follow([Attempt(premises=wider)], selection, share)
             if outcome:
                 return outcome
         return None

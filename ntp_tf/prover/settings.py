@@ -100,7 +100,8 @@ _LARGE = (
     Attempt(Mode.HYBRID, None, 48, 6),
     Attempt(Mode.E, "prefix", 80, 1.5),
     Attempt(Mode.INSTANCES, MATCH, 320, 7),
-    Attempt(Mode.E, AUTO, None, 5),
+    Attempt(Mode.E, AUTO, 1024, 3),
+    Attempt(Mode.E, AUTO, None, 2),
 )
 
 

@@ -18,7 +18,7 @@ def test_a_report_of_format_1_keeps_its_turns_and_a_copy(tmp_path):
     assert "| turn 1     | 0          | clauses " in report.table(5, 5, "cvc5")
 
 
-@pytest.mark.parametrize("text, cause", [("[]", "not a loop's"), ('{"format": 3}', "upgrade")])
+@pytest.mark.parametrize(("text", "cause"), [("[]", "not a loop's"), ('{"format": 3}', "upgrade")])
 def test_another_file_is_refused(tmp_path, text, cause):
     (path := tmp_path / "loop.json").write_text(text)
     with pytest.raises(InputError, match=cause):

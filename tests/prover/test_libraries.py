@@ -9,6 +9,7 @@ from ntp_tf.library.library import Library
 from ntp_tf.library.store import create_library
 from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.logic.reader import parse
+from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.settings import Attempt, Mode
 
@@ -67,3 +68,16 @@ def test_a_goal_in_a_mizar_order_may_use_only_earlier_facts(tmp_path):
         placed, proof.replace("other", "goal"), library=tmp_path / "lib"
     ).failures
     assert "late" in failure
+
+
+def test_included_axioms_are_ranked_as_a_library_of_them_is(library, tmp_path):
+    goal = "fof(goal, conjecture, p700(a) => ?[X]: p702(X)).\n"
+    (tmp_path / "query.p").write_text(f"include('{library.parent / 'facts.ax'}').\n{goal}")
+    reader, budget = ProblemReader(), Budget(60)
+    included = ModelGuide(None).premises(reader.read(tmp_path / "query.p"), 1024, budget)
+    stored = ModelGuide(None, library).premises(reader.parse(goal, "query"), 1024, budget)
+    assert list(included.scores) == pytest.approx(list(stored.scores))
+
+
+def test_e_alone_first_gets_the_best_of_very_many_axioms():
+    assert ntp_tf.prove(FACTS + GOAL, mode="e", time=30).method == "e:auto@1024"

@@ -12,6 +12,7 @@ from ntp_tf.library.retrieval.network import NetworkSelector
 from ntp_tf.library.retrieval.query import (
     Axiom,
     AxiomCache,
+    Order,
     Tick,
     library_query,
     problem_query,
@@ -87,16 +88,24 @@ class Ranker:
         axioms: Sequence[Statement],
         name: str | None = None,
         tick: Tick = untimed,
+        *,
+        leading_up: bool = True,
     ) -> Ranking:
-        """All of `axioms`, given in the problem's order, helped by any library's proofs."""
+        """All of `axioms`, helped by any library's proofs. They may be `leading_up` to the goal."""
         if not axioms:
             return _NOTHING
+
+        def score(some: Sequence[Statement]) -> Scores:
+            query = problem_query(goal, self._axioms.prepared(some, tick), self.library, name)
+            arbitrary = query.order is Order.LISTED and not leading_up
+            return self.selector.score(query.without_order() if arbitrary else query)
+
         if len(axioms) <= HUGE:
-            scores = self._score(goal, axioms, name, tick)
+            scores = score(axioms)
         else:
-            coarse = self._sieve.logits(goal, axioms, tick)
+            coarse = self._sieve.logits(goal, axioms, tick, leading_up=leading_up)
             kept = np.sort(best(coarse, KEPT))
-            fine, scored = self._score(goal, [axioms[place] for place in kept], name, tick)
+            fine, scored = score([axioms[place] for place in kept])
             scores = Scores(refined(coarse, kept, fine), scored)
         return _ranking(scores, np.arange(len(axioms)), axioms.__getitem__, len(axioms))
 
@@ -108,12 +117,6 @@ class Ranker:
         texts = [axiom.formula for axiom in self._axioms.prepared(axioms)]
         for learned in self._learned():
             learned.embeddings.of_texts(texts)
-
-    def _score(
-        self, goal: Formula, axioms: Sequence[Statement], name: str | None, tick: Tick
-    ) -> Scores:
-        prepared = self._axioms.prepared(axioms, tick)
-        return self.selector.score(problem_query(goal, prepared, self.library, name))
 
     def _learned(self) -> list[NetworkSelector]:
         parts = self.selector.selectors if isinstance(self.selector, Union) else [self.selector]

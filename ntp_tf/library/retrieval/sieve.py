@@ -24,7 +24,9 @@ class Sieve:
         key = functools.lru_cache(CACHED_AXIOMS)(symbol_key)
         self.keys = AxiomCache(lambda formula: tuple(map(key, symbols(formula) or "=")))
 
-    def logits(self, goal: Formula, axioms: Sequence[Statement], tick: Tick) -> Array:
+    def logits(
+        self, goal: Formula, axioms: Sequence[Statement], tick: Tick, *, leading_up: bool
+    ) -> Array:
         rows = self.keys.prepared(axioms, tick)
         keys = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
         vocabulary, columns = np.unique(keys, return_inverse=True)
@@ -32,4 +34,5 @@ class Sieve:
         polarities = np.full(len(keys), POSITIVE, np.uint8)
         index = FeatureIndex(vocabulary, offsets, columns.astype(np.int32), polarities)
         query = listed_query(goal, extract(goal), index, ())
+        query = query if leading_up else query.without_order()
         return blended(fitted_blends()[setting(query)].first, first_pass(query))

@@ -94,3 +94,13 @@ def test_the_papers_cnn_has_the_papers_size():
     head = (2048 + 1) * 1024 + 1024 + 1
     network = PAPER["cnn-1024x3"].network({"symbols": 10})
     assert network.count_params() == 2 * (convolutions + embeddings) + head
+
+
+def test_every_part_of_a_split_has_the_first_ones_batch_shapes(arrays):
+    def shapes(part):
+        return {batch[0]["conjectures"]["lengths"].shape for batch in batches(DEFAULT, part)}
+
+    other = {**arrays, "conjecture_of": np.zeros_like(arrays["conjecture_of"])}
+    other["processed"] = np.arange(60) < 2
+    counted = DEFAULT.adapt(DEFAULT.network({"symbols": len(WORDS)}), [arrays, other])
+    assert shapes(other) != shapes(arrays) == shapes({**other, **counted})

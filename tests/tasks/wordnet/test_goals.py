@@ -105,7 +105,7 @@ def test_synonyms_share_their_links_unless_they_are_scattered(nouns):
     assert goals_for_each_used_fact("words") > 1.2 * goals_for_each_used_fact("scattered-words")
 
 
-@pytest.mark.parametrize("name, changes", [("nouns", {}), ("paper", {"goals": 100})])
+@pytest.mark.parametrize(("name", "changes"), [("nouns", {}), ("paper", {"goals": 100})])
 def test_bare_words_refuse_what_they_cannot_honour(name, changes):
     with pytest.raises(InputError, match="bare words"):
         Setting.named(name, constants="words", **changes)

@@ -12,6 +12,7 @@ from ntp_tf.training.preset import Arrays, Batch
 # A conjecture is several times as long as a clause, so batches take this many clauses for each.
 GROUP = 16
 PER_SYMBOL = {"names": 0, "traits": 0, "heads": 0, "levels": NO_NODE, "negated": 0}  # and fillers
+MEANS = "means"  # among the arrays: `means` of another part, whose shapes this one's batches take
 type Indices = NDArray[np.intp]
 
 
@@ -44,14 +45,13 @@ def clause_batches(
             for group, owner in zip(groups, owners, strict=True)
         ]
     )
-    # Shapes must not depend on the shuffle, so they come from the clauses and not the groups.
-    share = size / len(rows)
+    symbols, conjecture_count, conjecture_symbols = size * arrays.get(MEANS, means(arrays, rows))
     room = np.array(
         [
             size,
-            _room(clauses.lengths[rows].sum() * share, clauses.lengths[rows].max()),
-            int(1.2 * len(groups) * share) + 1,
-            _room(conjectures.lengths[owners].sum() * share, conjectures.lengths[owners].max()),
+            _room(symbols, clauses.lengths[rows].max()),
+            int(1.2 * conjecture_count) + 1,
+            _room(conjecture_symbols, conjectures.lengths[owners].max()),
         ]
     )
     for chosen, members in _fill(
@@ -68,6 +68,14 @@ def clause_batches(
         }
         weights = np.pad(label_weights[labels[taken]], (0, size - len(taken)))
         yield inputs, padded(labels[taken], size, 0)[:, None], weights.astype(np.float32)
+
+
+def means(arrays: Arrays, rows: Indices) -> NDArray[np.float64]:
+    """What a batch holds for each clause: its symbols, conjectures, and their symbols."""
+    groups = -(-np.bincount(arrays["conjecture_of"][rows]) // GROUP)
+    symbols = arrays["clauses_lengths"][rows].sum()
+    totals = [symbols, groups.sum(), groups @ arrays["conjectures_lengths"][: len(groups)]]
+    return np.array(totals) / max(len(rows), 1)
 
 
 def balancing_weights(labels: NDArray[Any]) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ pair. The towers differ between presets only in their encoder layer. To add one,
 `TowersPreset` in a file like `cnn.py`, and name it in `presets.py`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, override
 
 import keras
@@ -14,7 +14,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ntp_tf.layers.packed import Tensor
-from ntp_tf.tasks.clauses.networks.batches import clause_batches
+from ntp_tf.tasks.clauses.networks.batches import MEANS, clause_batches, means
 from ntp_tf.tasks.clauses.networks.common import (
     SYMBOLS,
     ClausePreset,
@@ -47,6 +47,12 @@ class TowersPreset(ClausePreset, frozen=True, kw_only=True):
     @override
     def network(self, sizes: Mapping[str, int]) -> keras.Model:
         return TwoTowers(self, sizes[SYMBOLS])
+
+    @override
+    def adapt(self, network: keras.Model, train: Sequence[Arrays]) -> Arrays:
+        """All parts take the shapes of the first, since each new shape is compiled again."""
+        super().adapt(network, [first := train[0]])
+        return {MEANS: means(first, np.flatnonzero(self.trains_on(first)))}
 
     @override
     def batches(self, arrays: Arrays, size: int, rng: np.random.Generator) -> Iterator[Batch]:
