@@ -30,7 +30,7 @@ TASKS = ("clauses", "premises")
 PREMISE_DEFAULTS = (
     *("train.steps=150", "train.batch_size=8", "train.learning_rate=0.0001"),
     *("train.valid_batches=4", "data.sampling.goals=400", "data.sampling.valid_goals=30"),
-    "evaluate.floor=0",
+    *("network.premises=384", "data.sampling.shortlist=384", "evaluate.floor=0"),
 )
 log = logging.getLogger(__name__)
 

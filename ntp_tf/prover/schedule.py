@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from ntp_tf.prover.budget import Budget
+from ntp_tf.prover.encoding import Slice
 from ntp_tf.prover.settings import Attempt, Mode, Settings
-from ntp_tf.prover.strategies import FINITE
+from ntp_tf.prover.strategies import AUTO, FINITE
 
 # With more axioms than this, a problem is treated like a goal with a library.
 MANY_AXIOMS = 200
@@ -25,6 +26,10 @@ _OPENING = (
 )
 _LARGE_OPENING = (Attempt(Mode.E, "mizar", 16, 0.03), Attempt(Mode.INSTANCES, None, 48, 0.15))
 _OPENING_SHARE = 0.25  # of the budget, at the most
+# Instances suit case splits, which Horn clauses lack, and the networks have seen no such algebra.
+_HORN = {"goal-prefixes": 3, "forward": 2, "unselected": 2, "goal-terms": 2, "kbo": 1, "lpo": 1}
+_EQUATIONAL = {AUTO: 3, "unselected": 2, "kbo": 2, "lpo": 2, "goal-prefixes": 1}
+HORN_SHARE = 0.6  # of the time that the opening leaves
 _LEAST_SECONDS = 0.03  # for an attempt
 _SECONDS_PER_CLAUSE = 1e-4  # and for each clause, which a solver must at least look at
 
@@ -36,6 +41,17 @@ def opening(axioms: int, budget: Budget) -> tuple[Sequence[Attempt], float]:
     attempts = _LARGE_OPENING if axioms > MANY_AXIOMS else _OPENING
     seconds = sum(attempt.weight for attempt in attempts)
     return attempts, min(_OPENING_SHARE, seconds / max(budget.seconds, 1e-9))
+
+
+def for_horn(part: Slice) -> list[Attempt]:
+    """More strategies of E, if no clause of a whole problem has two positive literals."""
+    clauses = [clause.split("|") for clause in (*part.goals, *part.clauses)]
+    positive = (sum(one[0] != "~" and "!=" not in one for one in clause) for clause in clauses)
+    if part.arithmetic or max(positive, default=2) > 1:
+        return []
+    equational = all("=" in literal for clause in clauses for literal in clause)
+    weights = _EQUATIONAL if equational else _HORN
+    return [Attempt(Mode.E, strategy, None, weight) for strategy, weight in weights.items()]
 
 
 def schedule_of(mode: Mode, settings: Settings, *, large: bool) -> Sequence[Attempt]:

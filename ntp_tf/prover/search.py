@@ -25,8 +25,10 @@ from ntp_tf.prover.guidance import GuidanceLostError, Guide, Premises
 from ntp_tf.prover.proof import ProofBuilder
 from ntp_tf.prover.result import Trace
 from ntp_tf.prover.schedule import (
+    HORN_SHARE,
     MANY_AXIOMS,
     attempt_budget,
+    for_horn,
     merged,
     opening,
     schedule_of,
@@ -139,8 +141,13 @@ class Search:
             return self._follow(best, _Selection(guide.without_models()), _SELECTED_SHARE)
         if mode is Mode.AUTO and not guide.has_library:
             attempts, share = opening(axioms, self._budget)
-            if outcome := self._follow(attempts, _Selection(guide.without_models()), share):
+            unaided = _Selection(guide.without_models())
+            if outcome := self._follow(attempts, unaided, share):
                 return outcome
+            if axioms <= MANY_AXIOMS and not self._budget.spent:
+                whole = self._encoding.slice(self._problem.axioms, complete=True)
+                if outcome := self._follow(for_horn(whole), unaided, HORN_SHARE):
+                    return outcome
         large = guide.has_library or axioms > MANY_AXIOMS
         return self._follow(schedule_of(mode, guide.settings(self._budget), large=large), selection)
 

@@ -3,6 +3,7 @@
 One of E's strategies fixes a term ordering, which literals of a clause may take part in
 inferences, and the queues that pick the next given clause. These came from a random search over
 E's options on MPTP2078's training problems, keeping those that proved what the others missed.
+Those for Horn problems were chosen likewise, on TPTP's and on Twee's.
 """
 
 AUTO = "auto"
@@ -51,6 +52,8 @@ _PREFIX_QUEUES = (
     "2*ConjectureSymbolWeight(DeferSOS,9999,20,50,-1,50,3,3,0.5),2*StaggeredWeight(DeferSOS,2),"
     "3*ConjectureTermPrefixWeight(ConstPrio,1,3,0.2,10,0,1,1,1))"
 )
+_RARE_HEAVY = (*_COMMON, "-tKBO6", "-winvfreqrank", "-Ginvfreq", "-c1")
+_OLDEST = "1*FIFOWeight(ConstPrio)"
 _MIZAR = (*_COMMON, *_LPO, "-WSelectMaxLComplexAvoidPosPred", _SUPPORT, _GOAL_QUEUES)
 
 STRATEGIES: dict[str, tuple[str, ...]] = {
@@ -74,6 +77,33 @@ STRATEGIES: dict[str, tuple[str, ...]] = {
     "ground": (
         *(*_COMMON, "-tKBO6", "-warity", "-Garity", "-WSelectCQArNpEqFirst"),
         *("--prefer-initial-clauses", _SUPPORT, _GROUND_QUEUES),
+    ),
+    # For Horn problems, and the last three for equational ones too.
+    "goal-prefixes": (
+        *(*_RARE_HEAVY, "-WSelectComplexG"),
+        "-H(4*ConjectureTermPrefixWeight(ConstPrio,1,3,0.2,10,0,1,1,1),"
+        f"2*Clauseweight(ConstPrio,1,1,1),{_OLDEST})",
+    ),
+    "goal-terms": (
+        *(*_RARE_HEAVY, "-WSelectComplexG"),
+        f"-H(6*ConjectureRelativeTermWeight(ConstPrio,1,3,0.1,100,100,100,100,1,1,1,1),{_OLDEST})",
+    ),
+    "forward": (
+        *(*_RARE_HEAVY, "-WSelectSmallestNegLit"),
+        f"-H(4*Clauseweight(ConstPrio,2,1,1),{_OLDEST})",
+    ),
+    "unselected": (
+        *(*_RARE_HEAVY, "-WNoSelection"),
+        "-H(8*Refinedweight(PreferGoals,1,2,2,2,2),8*Refinedweight(PreferNonGoals,2,1,2,2,2),"
+        f"{_OLDEST})",
+    ),
+    "kbo": (
+        *(*_COMMON, "-tKBO6", "-wconstant", "-Garity", "-WSelectComplexG"),
+        f"-H(12*Clauseweight(ConstPrio,1,1,1),{_OLDEST})",
+    ),
+    "lpo": (
+        *(*_COMMON, "-tLPO4", "-Gunary_first", "-WSelectComplexG"),
+        f"-H(12*Orientweight(ConstPrio,2,1,2,1,1),{_OLDEST})",
     ),
 }
 # Splitting invents symbols, and a later round would invent the same ones for something else.

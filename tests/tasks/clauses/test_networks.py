@@ -98,7 +98,10 @@ def test_the_papers_cnn_has_the_papers_size():
 
 def test_every_part_of_a_split_has_the_first_ones_batch_shapes(arrays):
     def shapes(part, size=64):
-        return {batch[0]["conjectures"]["names"].shape for batch in DEFAULT.batches(part, size, np.random.default_rng(0))}
+        return {
+            batch[0]["conjectures"]["names"].shape
+            for batch in DEFAULT.batches(part, size, np.random.default_rng(0))
+        }
 
     other = {**arrays, "conjecture_of": np.zeros_like(arrays["conjecture_of"])}
     counted = DEFAULT.adapt(DEFAULT.network({"symbols": len(WORDS)}), [arrays, other])
