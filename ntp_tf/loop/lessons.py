@@ -31,6 +31,7 @@ PREMISE_DEFAULTS = (
     *("train.steps=150", "train.batch_size=8", "train.learning_rate=0.0001"),
     *("train.valid_batches=4", "data.sampling.goals=400", "data.sampling.valid_goals=30"),
     *("network.premises=384", "data.sampling.shortlist=384", "evaluate.floor=0"),
+    *("gate.clauses=2000", "gate.seconds=2"),  # E is slow on large terms, such as HOL4's
 )
 log = logging.getLogger(__name__)
 

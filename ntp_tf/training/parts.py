@@ -76,9 +76,10 @@ class _OnDisk(Sequence[Arrays]):
 
 def _keep_freed_memory() -> None:
     """With a small heap, glibc would unmap each step's tensors, and fault them in again."""
-    trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-    for option, megabytes in {trim_threshold: 256, top_pad: 64, mmap_threshold: 32}.items():
-        ctypes.CDLL(None).mallopt(option, megabytes << 20)
+    trim_threshold, top_pad, mmap_max, arena_max = -1, -2, -4, -8
+    options = {trim_threshold: 1 << 30, top_pad: 64 << 20, mmap_max: 0, arena_max: 1}
+    for option, value in options.items():
+        ctypes.CDLL(None).mallopt(option, value)
 
 
 def _bytes(batch: tf.Tensor) -> tf.Tensor:
