@@ -69,6 +69,11 @@ RUNS = [
         for constants in ("words", "scattered-words", "senses")
         for setting, preset in EXPERIMENTS
     ),
+    *(
+        Run(setting, "senses", "dynamic", (f"network.cell={cell}",))
+        for setting in ("paper", "unseen")
+        for cell in ("lstm", "gru")
+    ),
     *(Run(setting, "senses", "pointer") for setting in ("paper", "unseen", "nouns")),
     *(Run(setting, "senses", "pointer", ("network.rounds=0",)) for setting in ("unseen", "nouns")),
 ]

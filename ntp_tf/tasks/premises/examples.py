@@ -43,7 +43,6 @@ class Sampling(Struct, frozen=True, kw_only=True):
     valid_goals: Positive | None = None  # as many again for test
     besides: tuple[str, ...] = ()  # theorems that are taken whatever those samples hold
     shortlist: Positive = 768
-    varied: bool = True  # pose each theorem in several ways, as a reranker needs
 
 
 def write_premise_examples(
@@ -92,8 +91,7 @@ def _deal(
     for split in SPLITS:
         size = sampling.goals if split == "train" else sampling.valid_goals
         plain = proved_examples(library, corpus, split, size, sampling.besides)
-        posed = (each for example in plain for each in variations(example, corpus, lemmas))
-        varied = list(posed) if sampling.varied else plain
+        varied = [each for example in plain for each in variations(example, corpus, lemmas)]
         for start in range(0, len(varied), SHARD_GOALS):
             yield split, varied[start : start + SHARD_GOALS]
 

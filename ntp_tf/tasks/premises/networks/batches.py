@@ -58,13 +58,11 @@ def _list(arrays: Arrays, name: str, goal: int) -> NDArray[Any]:
     return arrays[name][ends[goal - 1] if goal else 0 : ends[goal]]
 
 
-def sample(
-    needed: NDArray[Any], count: int, hardness: float, rng: np.random.Generator
-) -> NDArray[Any]:
-    """Needed premises, up to half of `count`, and then others, weighted by rank ** -`hardness`."""
+def sample(needed: NDArray[Any], count: int, rng: np.random.Generator) -> NDArray[Any]:
+    """Needed premises, up to half of `count`, and then others, the better ranked more often."""
     positives = rng.permutation(np.flatnonzero(needed > 0))[: count // 2]
     negatives = np.flatnonzero(needed == 0)
-    drawn = np.argsort(rng.exponential(size=len(negatives)) * (negatives + 1) ** hardness)
+    drawn = np.argsort(rng.exponential(size=len(negatives)) * np.sqrt(negatives + 1))
     return np.concatenate([positives, negatives[drawn]])[:count]
 
 

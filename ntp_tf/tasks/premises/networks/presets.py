@@ -7,9 +7,6 @@ from ntp_tf.tasks.premises.networks.towers import SelectorPreset
 
 _STAGE_1 = SelectorPreset()
 _STAGE_1_SMALL = SelectorPreset(length=384, embedding=24, widths=(32, 64, 128), hidden=256)
-_STAGE_1_MEDIUM = SelectorPreset(
-    length=384, embedding=48, widths=(96, 192, 384), product=True, premises=48
-)
 PRESETS: dict[str, SelectorPreset] = {
     "reranker": RerankerPreset(),
     "reranker-small": RerankerPreset(
@@ -18,16 +15,6 @@ PRESETS: dict[str, SelectorPreset] = {
     "deepmath-1": _STAGE_1,
     "deepmath-2": replace(
         _STAGE_1, unit="tokens", length=256, embedding=1024, frozen_embedding=True
-    ),
-    "deepmath-1-medium": _STAGE_1_MEDIUM,
-    "deepmath-2-medium": replace(
-        _STAGE_1_MEDIUM,
-        unit="tokens",
-        length=128,
-        max_words=20_000,
-        embedding=384,
-        frozen_embedding=True,
-        widths=(256, 256, 512),
     ),
     "deepmath-1-small": _STAGE_1_SMALL,
     "deepmath-2-small": replace(

@@ -33,9 +33,6 @@ class SelectorPreset(Preset, frozen=True, kw_only=True):
     hidden: Size = 1024
     product: bool = False  # give the comparison the two embeddings' product too
     premises: Size = 32  # of each goal, in a training batch
-    # Above 0, unneeded premises that retrieval likes are drawn more often. The network then learns
-    # to distrust whatever retrieval goes by, such as shared symbols.
-    hardness: Annotated[float, msgspec.Meta(ge=0)] = 0.0
     hide_words: Share = 0.0  # in training, each word is unknown to a goal with this chance
     hide_all: Share = 0.0  # and all of them with this one
 
@@ -55,8 +52,9 @@ class SelectorPreset(Preset, frozen=True, kw_only=True):
         return SelectorNetwork(self, words)
 
     def batch(self, arrays: Arrays, goals: Sequence[int], rng: np.random.Generator) -> Batch:
-        count = self.premises
-        return texts(arrays, goals, count, lambda needed: sample(needed, count, self.hardness, rng))
+        return texts(
+            arrays, goals, self.premises, lambda needed: sample(needed, self.premises, rng)
+        )
 
     @override
     def network(self, sizes: Mapping[str, int]) -> keras.Model:
