@@ -1,5 +1,6 @@
 """Running the whole prover, and a peer, on a loop's theorems. Finished searches are kept."""
 
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,13 @@ from ntp_tf.bench.rows import ROWS, resume_rows
 from ntp_tf.bench.run import run_benchmark
 from ntp_tf.bench.systems import System
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.logic.szs import Status
 from ntp_tf.loop.theorems import Proofs, Theorems
+from ntp_tf.tasks.clauses.searches import NAMED_FAULTS, UNREADABLE
 
 PROVER, WITHOUT_NETWORKS = "auto", "auto,networks=false"
+_FAILURES = (*UNREADABLE, Status.ERROR)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,4 +47,9 @@ class Searches:
         keyed = {system_key(suite, system, system.model_infos()): system}
         stored = resume_rows(self.folder / ROWS)
         rows = run_benchmark(suite, corpus, names, keyed, stored, self.folder, self.jobs)
+        troubled = [row for row in rows if row.status in _FAILURES and not system.peer]
+        for row in troubled[:NAMED_FAULTS]:
+            log.warning("  skipped %s: %s", row.problem, row.message)
+        if troubled[NAMED_FAULTS:]:
+            log.warning("  and %d more; see %s", len(troubled) - NAMED_FAULTS, self.folder / ROWS)
         return {row.problem: row.premises for row in rows if row.solved}

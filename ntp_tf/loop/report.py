@@ -15,9 +15,12 @@ LOOP_FORMAT = 2
 class Counts(Struct, frozen=True):
     """The problems of one split that are proved, all with the same library."""
 
+    problems: int
+    seconds: float
     prover: int
     untrained: int  # with the models that the loop started from
     peer: int
+    peer_name: str
 
 
 class Turn(Struct, frozen=True):
@@ -31,6 +34,7 @@ class Report(Struct):
     turns: list[Turn] = []
     pending: dict[str, list[str]] | None = None  # the proofs of a turn that is not finished
     test: Counts | None = None  # after the last turn
+    owns_library: bool = False  # the root's `library` and `proofs.txt` are this loop's
     format: int = LOOP_FORMAT
 
     @classmethod
@@ -57,15 +61,16 @@ class Report(Struct):
     def proofs(self) -> dict[str, list[str]]:
         return {name: used for turn in self.turns for name, used in turn.proofs.items()}
 
-    def table(self, valid: int, test: int, peer: str) -> str:
-        """In Markdown. `valid` and `test` are the numbers of problems."""
-        rows = [("", "new proofs", "models kept", "problems", "prover", "untrained", peer)]
+    def table(self) -> str:
+        """In Markdown."""
+        rows: list[tuple[str, ...]]
+        rows = [("", "new proofs", "models kept", "problems", "prover", "untrained", "peer")]
         rows.append(("---",) * len(rows[0]))
         for number, turn in enumerate(self.turns, 1):
             kept = ", ".join(task for task, verdict in turn.verdicts.items() if verdict.blessed)
             learnt = (f"turn {number}", str(len(turn.proofs)), kept or "none")
-            rows.append((*learnt, f"{valid} valid", *_cells(turn.valid)))
-        rows.append(("at the end", "", "", f"{test} test", *_cells(self.test)))
+            rows.append((*learnt, *_cells(turn.valid, "valid")))
+        rows.append(("at the end", "", "", *_cells(self.test, "test")))
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
 
@@ -79,5 +84,8 @@ class _FirstReport(Struct):
     turns: list[Verdict]
 
 
-def _cells(counts: Counts | None) -> tuple[str, str, str]:
-    return (str(counts.prover), str(counts.untrained), str(counts.peer)) if counts else ("",) * 3
+def _cells(counts: Counts | None, split: str) -> tuple[str, str, str, str]:
+    if counts is None:
+        return ("",) * 4
+    problems = f"{counts.problems} {split}, {counts.seconds:g} s each"
+    return problems, str(counts.prover), str(counts.untrained), f"{counts.peer}, {counts.peer_name}"

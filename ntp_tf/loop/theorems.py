@@ -14,7 +14,7 @@ from ntp_tf.bench.suites import Suite
 from ntp_tf.corpora.corpus import open_corpus
 from ntp_tf.corpora.ordered import OrderedCorpus
 from ntp_tf.corpora.problems import Corpus
-from ntp_tf.corpora.splits import Split
+from ntp_tf.corpora.splits import Split, split_of
 from ntp_tf.corpora.tstp import spelled
 from ntp_tf.corpora.twins import formula_digest
 from ntp_tf.errors import InputError
@@ -79,7 +79,9 @@ class Theorems:
         for name in self.corpus.problem_names():
             with suppress(InputError):  # it has no proof, so nothing is learnt from it
                 problem = self.corpus.problem(name).read(reader)
-                if problem.conjectures and not problem.higher_order:
+                # A library splits by name, and namesakes in two folders have longer names.
+                fair = split_of(name) == self.corpus.split_of(name)
+                if fair and problem.conjectures and not problem.higher_order:
                     problems[name] = problem
         return problems
 

@@ -49,18 +49,13 @@ class Loop:
                 report.turns.append(self._turn(report))
                 report.pending = report.test = None
                 report.write(saved)
-            report.test = report.test or self._counts("test")
+            report.test = self._counts("test")
             report.write(saved)
         return report
 
     def summary(self, report: Report) -> str:
-        sizes = (len(self._names("valid")), len(self._names("test")))
         models = f"Models: {self._serving}" if self._models else "No model was kept."
-        lines = [
-            f"Proved in {self.seconds:g} CPU seconds:",
-            report.table(*sizes, self._searches.peer),
-        ]
-        return "\n".join([*lines, models, f"Library: {self.root / 'library'}"])
+        return f"{report.table()}\n{models}\nLibrary: {self.root / 'library'}"
 
     def _resume(self, saved: Path) -> Report:
         inputs = data_digest(self.theorems.source)
@@ -70,8 +65,12 @@ class Loop:
                 f"{self.root} holds a loop over other problems; name a new --root, and pass "
                 f"--models {self._serving} to keep what it learnt"
             )
-        if not saved.exists() and is_library(self.root / "library"):
-            raise InputError(f"{self.root / 'library'} is not a loop's; name another --root")
+        for path in (self.root / "library", self.root / "proofs.txt"):
+            if path.exists() and not report.owns_library:
+                raise InputError(
+                    f"the loop would overwrite {path}; move it, or name another --root"
+                )
+        report.owns_library = True
         report.write(saved)
         for task in TASKS:
             if self.start and not versions(self._serving / task):
@@ -110,7 +109,8 @@ class Loop:
         searches, names = self._searches, self._names(split)
         systems = ((PROVER, self._models), (PROVER, self.start), (searches.peer, None))
         found = (searches.proofs(label, names, models, self._library) for label, models in systems)
-        return Counts(*map(len, found))
+        prover, untrained, peer = map(len, found)
+        return Counts(len(names), self.seconds, prover, untrained, peer, searches.peer)
 
     def _names(self, split: Split) -> list[str]:
         held_out = min(held_out_sample(self.sample) or HELD_OUT, HELD_OUT)

@@ -15,7 +15,7 @@ def test_a_report_of_format_1_keeps_its_turns_and_a_copy(tmp_path):
     report.write(path)
     assert Report.read(path) == report
     assert json.loads((tmp_path / "loop-1.json").read_text()) == old
-    assert "| turn 1     | 0          | clauses " in report.table(5, 5, "cvc5")
+    assert "| turn 1     | 0          | clauses " in report.table()
 
 
 @pytest.mark.parametrize(("text", "cause"), [("[]", "not a loop's"), ('{"format": 3}', "upgrade")])

@@ -59,10 +59,16 @@ def test_a_loop_over_a_library_adds_new_proofs_and_trains_both_networks(tmp_path
     before, after = (set(read_weights(model).vocabularies["words"]) for model in models)
     assert before < after
     assert turn.valid.prover == turn.valid.untrained == turn.valid.peer > 0
-    assert f"| {report.test.prover} " in learning.summary(report).splitlines()[4]
+    assert f"| {report.test.prover} " in learning.summary(report).splitlines()[3]
 
 
 def test_a_wrong_setting_is_refused_before_any_search():
     for change in ("search.rounds.growht=2", "premises.train.stesp=2"):
         with pytest.raises(InputError, match="did you mean"):
             read_configs(SETS, [], [change])
+
+
+def test_a_library_that_is_not_the_loops_is_left_alone(tmp_path):
+    (tmp_path / "library").mkdir()
+    with pytest.raises(InputError, match="would overwrite"):
+        loop(SETS, tmp_path).run(1)
