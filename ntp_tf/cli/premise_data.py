@@ -1,6 +1,7 @@
 """`ntp data build premises` and `definitions`: what the premise selectors learn from."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -33,7 +34,7 @@ def premises(
     out: str,
     proofs: tuple[Path, ...],
     beam_args: tuple[str, ...],
-    **sampling: int,
+    **sampling: Any,
 ) -> None:
     """Label the facts that retrieval ranks best for each proved goal by whether it needs them."""
     from ntp_tf.library.sources import Additions

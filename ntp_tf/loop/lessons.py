@@ -126,7 +126,7 @@ class Lessons:
                 variant=self.theorems.suite.variant,
                 proofs=listed,
                 seconds=self.seconds,
-                models=models and models.folder,
+                models=models.folder if models else None,
                 library=self.library,
             )
             config = task.complete(

@@ -51,7 +51,8 @@ def for_horn(part: Slice) -> list[Attempt]:
         return []
     equational = all("=" in literal for clause in clauses for literal in clause)
     weights = _EQUATIONAL if equational else _HORN
-    return [Attempt(Mode.E, strategy, None, weight) for strategy, weight in weights.items()]
+    attempts = [Attempt(Mode.E, strategy, None, weight) for strategy, weight in weights.items()]
+    return [*attempts, Attempt(Mode.INSTANCES, FINITE)]  # whose later try is now too short
 
 
 def schedule_of(mode: Mode, settings: Settings, *, large: bool) -> Sequence[Attempt]:
