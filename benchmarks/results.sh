@@ -3,6 +3,7 @@
 #   benchmarks/results.sh DATA OUT [RUN...]
 # DATA holds the corpora mptp2078, mizar40 and hol4, and these folders of problems:
 #   tptp         a sample of the TPTP library, untyped
+#   horn         its Horn problems without equality, from CronosC/FOL_Tableaux_Solver's data/tptp/cnf
 #   arithmetic   its domain ARI
 #   tf0, tf1     GRUNGE's problems that end in _1 and in _3
 #   why3         what `why3 prove -a split_vc -D tptp-tff1 -o why3 FILE` writes for Why3's examples
@@ -16,7 +17,7 @@ set -eu
 data=$1 out=$2
 mptp=$data/mptp2078 mizar=$data/mizar40 hol4=$data/hol4
 shift 2
-[ $# -gt 0 ] || set -- chainy mizar40 hard hol4 bushy tptp arithmetic tf0 tf1 why3 why3e
+[ $# -gt 0 ] || set -- chainy mizar40 hard hol4 bushy tptp horn arithmetic tf0 tf1 why3 why3e
 libraries=${LIBRARIES:-$out}
 
 bench() {
@@ -46,12 +47,14 @@ for run; do
             -s cold,sample=50 ;;
     hol4)
         with_library hol4 "$hol4" hol4 -s hammer -s auto -s auto,networks=false,sample=100 \
-            -s cold,sample=50 ;;
+            -s cold,sample=50 -s hammer,library=false -s auto,library=false ;;
     bushy)
         bench bushy --corpus "$mptp" --split test -s vampire -s cvc5 -s auto -s auto,time=1 \
             -s cold,sample=50 ;;
     tptp)
         bench tptp --corpus "$data/tptp" --split all -s vampire -s cvc5 -s auto ;;
+    horn)
+        bench tptp --corpus "$data/horn" --split test -s vampire -s auto ;;
     arithmetic | tf0 | tf1)
         bench tptp --corpus "$data/$run" --split test --sample 100 --time 2 \
             -s vampire -s cvc5 -s auto ;;
