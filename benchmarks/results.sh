@@ -3,7 +3,8 @@
 #   benchmarks/results.sh DATA OUT [RUN...]
 # DATA holds the corpora mptp2078, mizar40 and hol4, and these folders of problems:
 #   tptp         a sample of the TPTP library, untyped
-#   horn         its Horn problems without equality, from CronosC/FOL_Tableaux_Solver's data/tptp/cnf
+#   horn         its Horn problems without equality, of up to 200 axioms and 40 kB, that `tptp` lacks
+#                (from CronosC/FOL_Tableaux_Solver, data/tptp/cnf)
 #   arithmetic   its domain ARI
 #   tf0, tf1     GRUNGE's problems that end in _1 and in _3
 #   why3         what `why3 prove -a split_vc -D tptp-tff1 -o why3 FILE` writes for Why3's examples
