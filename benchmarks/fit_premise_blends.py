@@ -69,7 +69,7 @@ def main(sources: list[tuple[Path, Path]], goals: int) -> None:
         corpus, builder = open_ordered(corpus_path), ExampleBuilder(open_library(library_path))
         counts: dict[tuple[bool, bool, bool], int] = defaultdict(int)
         for plain in tqdm(proved_examples(builder.library, corpus, "train"), disable=None):
-            for example in variations(plain, corpus, {}):
+            for example in variations(plain, corpus):
                 kind = (example.problem is None, example.proofs == "none", example.ordered)
                 counts[kind] += 1
                 if counts[kind] <= goals:

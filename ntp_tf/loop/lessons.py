@@ -71,7 +71,7 @@ class Lessons:
         kept = {task for turn in past for task, verdict in turn.items() if verdict.blessed}
         proofs = {**self.theorems.known_valid(), **proofs}
         verdicts = {"clauses": self._clauses(proofs, past, kept)}
-        slices = convert(self._config("premises", kept).gate, PremiseGate).slices
+        slices = convert(self.configs["premises"].gate, PremiseGate).slices
         if self.theorems.offer_a_choice(min(slices)):
             verdicts["premises"] = self._premises(proofs, kept)
         else:

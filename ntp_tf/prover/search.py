@@ -70,7 +70,7 @@ class _Selection:
     ranking: Premises | None = None  # made when a slice first needs it
     saturated: int = -1  # the size of the largest slice that is known to hold no proof
     examined: set[int] = field(default_factory=set)  # the sizes of the slices tried so far
-    widened: set[int | None] = field(default_factory=set)  # those of them that E went on to
+    widened: set[int | None] = field(default_factory=set)  # the sizes tried after a saturation
 
     def best(
         self, size: int | None, problem: Problem, budget: Budget

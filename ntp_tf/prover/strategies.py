@@ -3,7 +3,7 @@
 One of E's strategies fixes a term ordering, which literals of a clause may take part in
 inferences, and the queues that pick the next given clause. These came from a random search over
 E's options on MPTP2078's training problems, keeping those that proved what the others missed.
-Those for Horn problems were chosen likewise, on TPTP's and on Twee's.
+Those for Horn problems are the greedy cover of a few candidates, on TPTP's problems and Twee's.
 """
 
 AUTO = "auto"

@@ -3,7 +3,6 @@
 An example asks for a theorem's premises as if it were still unproved, and its proof gives the
 labels. Users come with less than a corpus has, so each theorem is also asked without the other
 proofs, without its place in the order, or as a plain problem with axioms of its own.
-Known proofs are of easy theorems, so each is also made harder by taking away lemmas that it used.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,14 +17,7 @@ from ntp_tf.corpora.splits import Split, is_held_out, name_hash, sample_of, spli
 from ntp_tf.library.index import Array, best
 from ntp_tf.library.library import MACHINE_PROOF, Library
 from ntp_tf.library.retrieval.blend import retrieve, setting
-from ntp_tf.library.retrieval.query import (
-    Axiom,
-    AxiomCache,
-    Order,
-    Query,
-    library_query,
-    problem_query,
-)
+from ntp_tf.library.retrieval.query import Axiom, AxiomCache, Query, library_query, problem_query
 from ntp_tf.library.retrieval.shortlist import shortlist_graph
 from ntp_tf.library.sources import corpus_uses
 from ntp_tf.logic.problem import ProblemReader
@@ -43,16 +35,10 @@ class Example:
     problem: CorpusProblem | None = None  # rank its axioms and not the library's facts
     proofs: Literal["all", "earlier", "none"] = "all"  # which of the others' are known
     ordered: bool = True  # otherwise the goal's place is unknown, and any axioms are shuffled
-    listed: bool = False  # the library's earlier facts count as a problem's list of axioms
-    withheld: Sequence[int] = ()  # rows that the goal may not use
-
-    @property
-    def machine_premises(self) -> list[int]:
-        return [row for row, strength in self.needed.items() if strength == MACHINE_PROOF]
 
     @property
     def machine_proved(self) -> bool:
-        return bool(self.machine_premises)
+        return MACHINE_PROOF in self.needed.values()
 
 
 def proved_examples(
@@ -80,51 +66,26 @@ def proved_examples(
     ]
 
 
-def variations(
-    example: Example, corpus: OrderedCorpus | None, lemmas: Mapping[int, Example]
-) -> Iterator[Example]:
-    """The forms to train on: users come with and without proofs, an order and a library.
-
-    `lemmas` are the training examples by row.
-    """
-    rng = np.random.default_rng(name_hash(example.name))
-    first, second, third = rng.random(3)
-    harder = _without_lemmas(example, lemmas, rng)
+def variations(example: Example, corpus: OrderedCorpus | None) -> Iterator[Example]:
+    """The forms to train on: users come with and without proofs, an order and a library."""
+    first, second = np.random.default_rng(name_hash(example.name)).random(2)
     if corpus is None or "bushy" not in corpus.variants:
-        yield replace(example, proofs="earlier" if first < 0.65 else "all", ordered=first < 0.85)
+        yield replace(example, proofs="earlier" if first < 0.08 else "all", ordered=first < 0.85)
         if second < 0.35:
-            ordered, listed = second < 0.22, second < 0.12
-            yield replace(example, proofs="none", ordered=ordered, listed=listed)
-        if harder:
-            yield replace(harder, proofs="earlier" if third < 0.7 else "all", ordered=third < 0.9)
+            yield replace(example, proofs="none", ordered=second < 0.2)
         return
     chainy, bushy = (corpus.problem(example.name, variant) for variant in ("chainy", "bushy"))
     yield replace(example, problem=chainy if first < 0.6 else None, ordered=first > 0.2)
-    yield replace(example, problem=chainy, proofs="earlier")
     yield replace(example, problem=chainy, proofs="none")
-    if harder:
-        yield replace(harder, proofs="earlier")
     if second < 0.3:
         yield replace(example, problem=chainy, proofs="none", ordered=False)
     if example.machine_proved:
         # The human proof cites every axiom of a bushy problem, so it tells nothing there.
-        example = replace(example, needed=dict.fromkeys(example.machine_premises, MACHINE_PROOF))
+        needed = {row: s for row, s in example.needed.items() if s == MACHINE_PROOF}
+        example = replace(example, needed=needed)
         yield replace(example, problem=bushy, proofs="none", ordered=first < 0.7)
         if second > 0.5:
             yield replace(example, problem=bushy, ordered=second < 0.9)
-
-
-def _without_lemmas(
-    example: Example, lemmas: Mapping[int, Example], rng: np.random.Generator
-) -> Example | None:
-    """A harder goal, which needs the premises of one or two of its lemmas in place of those."""
-    used = [row for row in example.machine_premises if row in lemmas and lemmas[row].machine_proved]
-    withheld = rng.permutation(used)[: rng.integers(1, 3)].tolist()
-    if not withheld:
-        return None
-    proofs = (example, *(lemmas[row] for row in withheld))
-    needed = [row for proof in proofs for row in proof.machine_premises if row not in withheld]
-    return replace(example, needed=dict.fromkeys(needed, MACHINE_PROOF), withheld=withheld)
 
 
 def _held_out(library: Library) -> Array:
@@ -146,19 +107,16 @@ class ExampleBuilder:
         """The query, and how surely each row of its index is needed."""
         library, name = self.library, example.name
         itself = library.digests == library.digests[example.row]
-        withheld = np.isin(library.digests, library.digests[list(example.withheld)])
-        hidden = itself | withheld | self._held_out | (example.proofs == "none")
+        hidden = itself | self._held_out | (example.proofs == "none")
         if example.proofs == "earlier":
             hidden |= library.positions > library.positions[example.row]
         goal = library.statement(example.row).formula
         if example.problem is None:
             query, digests = library_query(library, goal, name, hidden), library.digests
-            placed = library.position(name) is not None
-            query = query.without_rows(withheld if placed else withheld | itself)
+            if library.position(name) is None:
+                query = query.without_rows(itself)
             if not example.ordered:
                 query = query.without_order()
-            elif example.listed and placed:
-                query = replace(query, order=Order.LISTED)
         else:
             axioms = self._axioms.prepared(example.problem.read(self._reader).axioms)
             if not example.ordered:

@@ -87,11 +87,10 @@ def write_premise_examples(
 def _deal(
     library: Library, corpus: OrderedCorpus | None, sampling: Sampling
 ) -> Iterator[tuple[Split, list[Example]]]:
-    lemmas = {example.row: example for example in proved_examples(library, corpus, "train")}
     for split in SPLITS:
         size = sampling.goals if split == "train" else sampling.valid_goals
         plain = proved_examples(library, corpus, split, size, sampling.besides)
-        varied = [each for example in plain for each in variations(example, corpus, lemmas)]
+        varied = [each for example in plain for each in variations(example, corpus)]
         for start in range(0, len(varied), SHARD_GOALS):
             yield split, varied[start : start + SHARD_GOALS]
 

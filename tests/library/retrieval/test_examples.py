@@ -55,17 +55,6 @@ def test_a_record_labels_the_needed_premises(library, example):
 def test_training_has_every_setting_that_a_user_can(library, corpus):
     builder, plain = ExampleBuilder(library), proved_examples(library, corpus, "train")
     examples = [
-        each for one in plain for known in (corpus, None) for each in variations(one, known, {})
+        each for one in plain for known in (corpus, None) for each in variations(one, known)
     ]
     assert {builder.record(each, 99)["setting"] for each in examples} == set(fitted_blends())
-
-
-def test_a_harder_goal_needs_its_lemmas_premises_and_cannot_see_the_lemma(library, corpus, example):
-    lemma = min(proved_examples(library, corpus, "train"), key=lambda each: each.row)
-    (hub,) = library.rows("hub")
-    citing = replace(example, needed={lemma.row: 1.0, hub: 1.0})
-    (harder,) = (each for each in variations(citing, None, {lemma.row: lemma}) if each.withheld)
-    assert set(harder.needed) == {hub, *lemma.machine_premises}
-    stated, builder = library.entries[lemma.row].formula, ExampleBuilder(library)
-    assert stated in builder.record(citing, 99)["premise"]
-    assert stated not in builder.record(harder, 99)["premise"]
