@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from ntp_tf.logic import z3_program
 from ntp_tf.logic.smtlib import Script
 from ntp_tf.logic.syntax import FALSE, Not, Statement
-from ntp_tf.prover import cvc5_process
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.encoding import Slice
+from ntp_tf.prover.smt import process
 from ntp_tf.prover.strategies import FINITE, INSTANTIATIONS
 
 # With numbers no model is finite, so cvc5 instantiates by any candidate model instead.
@@ -33,7 +33,7 @@ def decide(
     statements = part.statements
     script = Script([statement.formula for statement in statements])
     options = "".join(f"(set-option :{option})" for option in _OPTIONS[strategy])
-    reply = cvc5_process.solve(options + script.text, "core", share, budget, memory_mb)
+    reply = process.solve(options + script.text, "core", share, budget, memory_mb)
     if reply.satisfiable and script.is_exact and not part.polymorphic:
         return Decision(None) if _by_z3(script, z3_program.COMMANDS[:1], budget) else None
     if reply.core is None:

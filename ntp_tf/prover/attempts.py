@@ -1,9 +1,9 @@
 """The ways to attack one slice of a problem.
 
-E can search alone with a named strategy, refute the instances that cvc5 proposes, or run in rounds
-whose clauses a network chooses. Only the first sees every clause, so only it can saturate a slice.
-In place of instances cvc5 may propose a finite model, or decide a slice that has arithmetic or
-Boolean terms.
+E can search alone with a named strategy, refute the instances that cvc5 or Z3 proposes, or run in
+rounds whose clauses a network chooses. Only the first sees every clause, so only it can saturate a
+slice. In place of instances cvc5 may propose a finite model, or decide a slice that has arithmetic
+or Boolean terms.
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,9 +22,9 @@ from ntp_tf.prover.instances import propose
 from ntp_tf.prover.rounds import GuidedSearch
 from ntp_tf.prover.settings import Attempt, Mode
 from ntp_tf.prover.signature import Signature
-from ntp_tf.prover.strategies import AUTO, FINITE, MATCH, SHORTEST
+from ntp_tf.prover.strategies import AUTO, FINITE, MATCH, SHORTEST, STEERED
 
-_CONFIRMING = 0.25  # of all the time left, to confirm what cvc5 has found
+_CONFIRMING = 0.25  # of all the time left, to confirm what an SMT solver has found
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class Solvers:
         if attempt.mode is not Mode.INSTANCES:
             return self._in_rounds(attempt, part, guide, share)
         if part.arithmetic or part.booleans:
-            return decide(part, strategy or MATCH, share, self.budget, memory)
+            plain = MATCH if strategy in STEERED else strategy
+            return decide(part, plain or MATCH, share, self.budget, memory)
         if strategy == FINITE:
             checking = self.budget.share(2 * _CONFIRMING)
             return find_model(part, self.signature, share, checking, memory)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from ntp_tf.logic.finite_model import FiniteModel, can_evaluate
 from ntp_tf.logic.sorts import applications, applied, instance_type, names_in, sorts_in
 from ntp_tf.logic.syntax import App, Term, Type, variable_names
-from ntp_tf.prover import cvc5_process
 from ntp_tf.prover.budget import Budget, OutOfBudgetError
 from ntp_tf.prover.encoding import Slice
 from ntp_tf.prover.instances import script
 from ntp_tf.prover.signature import Signature
+from ntp_tf.prover.smt import process
 
 # It looks for a model of one element, then of two and so on.
 _OPTIONS = ("finite-model-find true", "produce-models true")
@@ -22,7 +22,7 @@ def find_model(
     if not part.exact or not all(can_evaluate(one.formula) for one in part.statements):
         return None
     text = "".join(script(part, _OPTIONS, checking))
-    if not (found := cvc5_process.solve(text, "core", share, share, memory_mb).model):
+    if not (found := process.solve(text, "core", share, share, memory_mb).model):
         return None
     try:
         model = _model(part, signature, *found, checking)

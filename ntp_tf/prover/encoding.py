@@ -8,7 +8,7 @@ A polymorphic formula is first replaced by those of its instances that suit the 
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -54,6 +54,7 @@ class Slice:
     polymorphic: bool = False  # some are only instances of the premises
     arithmetic: bool = False  # which the clauses do not explain
     booleans: bool = False  # as terms
+    costs: Mapping[str, int] = field(default_factory=dict)  # of the clauses' instances, for Z3
 
     @property
     def exact(self) -> bool:
@@ -156,6 +157,11 @@ class Encoding:
         return Slice(
             list(texts), others, complete, *names, given, polymorphic, arithmetic, BOOLEAN in sorts
         )
+
+    def costs(self, premises: Sequence[Statement], each: Sequence[int]) -> dict[str, int]:
+        """A clause costs as much as the first premise that has it."""
+        pairs = zip(self.clauses_of_each(premises), each, strict=True)
+        return {text: cost for texts, cost in reversed(list(pairs)) for text in texts}
 
     def clauses_of_each(self, premises: Sequence[Statement]) -> list[list[str]]:
         instances = self._instances([*self._goals, *premises])[len(self._goals) :]

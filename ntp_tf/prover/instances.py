@@ -1,11 +1,16 @@
-"""Instance selection: cvc5 proposes the ground instances of a slice that E is to refute.
+"""Instance selection: an SMT solver proposes the ground instances of a slice that E is to refute.
 
 A library proof is mostly type conditions and case splits over a few terms. E's superposition
-drowns in those. cvc5 instead substitutes terms that it has met into the clauses, and gives the
-results to a SAT solver, which takes case splits in its stride.
+drowns in those. cvc5 and Z3 instead substitute terms that they have met into the clauses, and give
+the results to a SAT solver, which takes case splits in its stride.
 
-Nothing that cvc5 says is trusted. It only names the terms; we make each instance from its clause
-by substitution, and E finds the proof among the instances.
+Z3's search is steered by the premise model. Each clause has a cost, which is low if its premise is
+likely to be needed. An instance costs that much more than the dearest term that it matched, and
+passes its cost on to its new terms. Cheap instances are made first, so likely premises are applied
+to each other's results many times over, and unlikely ones only to the goal's own terms.
+
+Nothing that a solver says is trusted. It only names the terms; we make each instance from its
+clause by substitution, and E finds the proof among the instances.
 """
 
 import functools
@@ -15,17 +20,15 @@ from collections.abc import Iterator, Sequence
 from ntp_tf.logic.cursor import TptpError
 from ntp_tf.logic.reader import parse_formula
 from ntp_tf.logic.syntax import Term, atoms
-from ntp_tf.prover import cvc5_process
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.clause_text import VARIABLE, sort_number, variable_of
 from ntp_tf.prover.encoding import Slice
-from ntp_tf.prover.strategies import INSTANTIATIONS
+from ntp_tf.prover.smt import process
+from ntp_tf.prover.strategies import INSTANTIATIONS, STEERED
 
 # Symbols get a prefix, since `and` or `let` is SMT-LIB's own. Variables get their clause's number.
 _SYMBOL = re.compile(r"\b[a-z]")
 _APPLICATION = re.compile(r"(\w+)\(")
-_BLOCK = re.compile(r"\(instantiations \(forall \(((?:\(X\w+ U\d+\) ?)+)\).*\n((?:  .*\n)+)")
-_NUMBERED = re.compile(r"(X[\ds]+)_(\d+)")
 _ARBITRARY = re.compile(r"\(as @\w+ U\d+\)|@\w+")  # cvc5's own constants: any term will do
 
 
@@ -36,8 +39,10 @@ def propose(
 
     Sorting out the instances that matter may take more of `budget`.
     """
-    text = "".join(script(part, INSTANTIATIONS[strategy], budget))
-    found = cvc5_process.solve(text, "instances", share, budget, memory_mb).instances
+    steered = STEERED.get(strategy)
+    text = "".join(script(part, steered.options if steered else INSTANTIATIONS[strategy], budget))
+    solver: process.Solver = "z3" if steered else "cvc5"
+    found = process.solve(text, "instances", share, budget, memory_mb, solver).instances
     try:
         return None if found is None else dict(_instances(found, part))
     except TptpError:  # a term that nests deeper than we read
@@ -55,14 +60,21 @@ def script(part: Slice, options: Sequence[str], budget: Budget) -> Iterator[str]
     for number, clause in enumerate((*part.goals, *part.clauses)):
         if not number % 256:
             budget.tick()
-        yield _assertion(clause).replace("#", str(number))
+        yield _assertion(clause, part.costs.get(clause)).replace("#", str(number))
+
+
+def _assertion(clause: str, cost: int | None) -> str:
+    """With `#` where the clause's number goes."""
+    bound, body = _translated(clause)
+    if bound and cost:
+        body = f"(! {body} :weight {cost})"
+    return f"(assert (forall ({bound}) {body}))" if bound else f"(assert {body})"
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def _assertion(clause: str) -> str:
-    """In SMT-LIB, with `#` where the clause's number goes."""
+def _translated(clause: str) -> tuple[str, str]:
     if clause == "$false":
-        return "(assert false)"
+        return "", "false"
     text = VARIABLE.sub(r"\g<0>_#", _SYMBOL.sub(r"_\g<0>", clause))
     literals = []
     for literal in _APPLICATION.sub(r"(\1 ", text).replace(",", " ").split("|"):
@@ -71,12 +83,11 @@ def _assertion(clause: str) -> str:
         literals.append(f"(not {atom})" if literal[0] == "~" or left[-1] == "!" else atom)
     body = f"(or {' '.join(literals)})" if literals[1:] else literals[0]
     names = dict.fromkeys(VARIABLE.findall(clause))
-    bound = "".join(f"({name}_# U{sort_number(name)})" for name in names)
-    return f"(assert (forall ({bound}) {body}))" if bound else f"(assert {body})"
+    return "".join(f"({name}_# U{sort_number(name)})" for name in names), body
 
 
-def _instances(output: str, part: Slice) -> Iterator[tuple[str, str]]:
-    """cvc5 simplifies a clause first, so some of its variables may get no term."""
+def _instances(found: Sequence[tuple[list[str], str]], part: Slice) -> Iterator[tuple[str, str]]:
+    """A solver simplifies a clause first, so some of its variables may get no term."""
     clauses, symbols = [*part.goals, *part.clauses], {one.name: one for one in part.symbols}
 
     def text(term: Term, sort: int) -> str:
@@ -85,17 +96,16 @@ def _instances(output: str, part: Slice) -> Iterator[tuple[str, str]]:
         args = ",".join(map(text, term.args, symbols[term.symbol].arguments))
         return f"{term.symbol}({args})" if args else term.symbol
 
-    for binder, rows in _BLOCK.findall(output):
-        variables = _NUMBERED.findall(binder)
-        names, clause = [name for name, _ in variables], clauses[int(variables[0][1])]
-        for row in rows.splitlines():
-            terms = map(text, _terms(row), map(sort_number, names))
-            yield _substituted(clause, dict(zip(names, terms, strict=True))), clause
+    for variables, row in found:
+        names = [variable.rpartition("_")[0] for variable in variables]
+        clause = clauses[int(variables[0].rpartition("_")[2])]
+        terms = map(text, _terms(row) if row else (), map(sort_number, names))
+        yield _substituted(clause, dict(zip(names, terms, strict=False))), clause
 
 
 def _terms(row: str) -> Sequence[Term]:
-    """`( _a (_f _b) )` as `a` and `f(b)`."""
-    text = _ARBITRARY.sub("X0", row.strip()[2:-2])
+    """`_a (_f _b)` as `a` and `f(b)`."""
+    text = _ARBITRARY.sub("X0", row)
     text = re.sub(r"\b_", "", re.sub(r"\((\w+) ", r"\1(", text)).replace(" ", ",")
     (terms,) = atoms(parse_formula(f"terms({text})"))
     return terms.args

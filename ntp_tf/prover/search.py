@@ -36,7 +36,7 @@ from ntp_tf.prover.schedule import (
     with_shares,
 )
 from ntp_tf.prover.settings import Attempt, Mode
-from ntp_tf.prover.strategies import FINITE
+from ntp_tf.prover.strategies import FINITE, STEERED
 
 LIBRARY_FACTS = 1024  # the most that one attempt takes from a library
 TRACED_UNPROCESSED = 1000  # training takes only a sample, and there can be millions
@@ -161,7 +161,8 @@ class Search:
             if self._budget.spent:
                 break
             # Ranking serves all attempts, so it comes before this one's share is cut.
-            premises, complete = selection.best(attempt.premises, self._problem, self._budget)
+            size = attempt.premises or (LIBRARY_FACTS if attempt.strategy in STEERED else None)
+            premises, complete = selection.best(size, self._problem, self._budget)
             if len(premises) <= selection.saturated:
                 continue
             if len(premises) not in selection.examined:
@@ -232,6 +233,9 @@ class Search:
     ) -> Outcome | None:
         budget = attempt_budget(self._budget, share)
         part = self._encoding.slice(premises, complete=complete)
+        if selection.ranking and (steering := STEERED.get(attempt.strategy or "")):
+            costs = steering.costs(selection.ranking.scores[: len(premises)])
+            part = replace(part, costs=self._encoding.costs(premises, costs))
         budget = stretched(budget, len(part.clauses), self._budget)
         method = attempt.label + ("" if complete else f"@{len(premises)}")
         found = self._solvers.attempt(attempt, part, selection.guide, budget)

@@ -9,7 +9,15 @@ from msgspec import Meta, Struct
 
 from ntp_tf.errors import InputError
 from ntp_tf.prover.encoding import CLAUSIFICATION
-from ntp_tf.prover.strategies import AUTO, FINITE, FOR_ROUNDS, INSTANTIATIONS, MATCH, STRATEGIES
+from ntp_tf.prover.strategies import (
+    AUTO,
+    FINITE,
+    FOR_ROUNDS,
+    INSTANTIATIONS,
+    MATCH,
+    STEERED,
+    STRATEGIES,
+)
 
 type Share = Annotated[float, Meta(gt=0, le=1)]
 type Count = Annotated[int, Meta(ge=1)]
@@ -21,7 +29,7 @@ class Mode(StrEnum):
     PURE = "pure"  # the network picks every clause
     HYBRID = "hybrid"  # E's own queues pick some too
     SWITCHED = "switched"  # hybrid, and then E alone with the best lemmas
-    INSTANCES = "instances"  # E refutes the ground instances that cvc5 proposes
+    INSTANCES = "instances"  # E refutes the ground instances that cvc5 or Z3 proposes
 
 
 class Rounds(Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,7 +47,7 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
     """One entry of a schedule."""
 
     mode: Mode = Mode.E
-    strategy: str | None = None  # E's, or cvc5's for instances. Default in rounds: the model's.
+    strategy: str | None = None  # E's, or one for instances. Default in rounds: the model's.
     premises: Count | None = None  # keep only this many of the best
     weight: Annotated[float, Meta(gt=0)] = 1  # its part of the time
 
@@ -50,7 +58,7 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.mode is Mode.INSTANCES:
-            _check_name(self.strategy or MATCH, [*INSTANTIATIONS, FINITE])
+            _check_name(self.strategy or MATCH, [*INSTANTIATIONS, *STEERED, FINITE])
         elif self.strategy:
             _check_strategy(self.strategy, in_rounds=self.mode is not Mode.E)
 

@@ -1,10 +1,14 @@
-"""Search strategies, by name: the options with which E and cvc5 are run.
+"""Search strategies, by name: the options with which E, cvc5 and Z3 are run.
 
 One of E's strategies fixes a term ordering, which literals of a clause may take part in
 inferences, and the queues that pick the next given clause. These came from a random search over
 E's options on MPTP2078's training problems, keeping those that proved what the others missed.
 Those for Horn problems are the greedy cover of a few candidates, on TPTP's problems and Twee's.
 """
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 AUTO = "auto"
 SHORTEST = "shortest"  # for instances, where no clause is a distraction
@@ -119,4 +123,36 @@ INSTANTIATIONS: dict[str, tuple[str, ...]] = {
     "interleave": ("enum-inst true", "enum-inst-interleave true"),
     "multi": ("enum-inst true", "multi-trigger-when-single true", "multi-trigger-priority true"),
     "wide": ("enum-inst true", "trigger-sel all"),
+}
+
+
+class Steering(NamedTuple):
+    """How the premise model steers Z3's instantiation; see `instances.py`."""
+
+    eager: int  # dearer instances wait until the cheaper ones have run dry
+    by_rank: float = 0  # a premise costs so much for each doubling of its rank
+    by_score: float = 0  # and so much for each unit by which its logit is below zero
+    base: float = 0.5
+    more: tuple[str, ...] = ()  # of Z3's options
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        matching_only = ("auto_config false", "smt.mbqi false")
+        return (*matching_only, f"smt.qi.eager_threshold {self.eager}", *self.more)
+
+    def costs(self, scores: Sequence[float]) -> list[int]:
+        return [
+            int(max(1, self.base + self.by_rank * math.log2(rank) - self.by_score * score))
+            for rank, score in enumerate(scores, 1)
+        ]
+
+
+_WHOLE = ("pi.decompose_patterns false",)
+STEERED = {
+    "scored": Steering(6, by_score=1),
+    "scored-deep": Steering(8, by_score=1, more=_WHOLE),
+    "scored-flat": Steering(4, by_score=0.6, base=0, more=("smt.case_split 3",)),
+    "ranked": Steering(6, by_rank=1, base=-2),
+    "ranked-deep": Steering(9, by_rank=1.4, base=-3, more=("smt.phase_selection 0",)),
+    "ranked-loops": Steering(5, by_rank=1, base=-3, more=("pi.block_loop_patterns false",)),
 }

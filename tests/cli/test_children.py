@@ -15,7 +15,7 @@ from tests.formulas import ENDLESS
 PATIENCE = 30  # seconds; left alone, the children below would run for much longer
 # Nobody can prove this step, so the checker's solvers take all their turns.
 FALSE_PROOF = ENDLESS + "cnf(x, plain, p(c), inference(r, [status(thm)], [detachment, k, s]))."
-SOLVERS = {"e": "eprover", "instances": "cvc5_child.py"}
+SOLVERS = {"e": "eprover", "instances": "smt/child.py"}
 
 
 def eventually(condition):

@@ -120,7 +120,7 @@ def is_running(pid, program):
     ("number", "jobs", "mode", "program"),
     [
         *((n, jobs, "e", "/eprover") for n in (signal.SIGINT, signal.SIGTERM) for jobs in (1, 2)),
-        (signal.SIGTERM, 1, "instances", "/cvc5_child.py"),
+        (signal.SIGTERM, 1, "instances", "/smt/child.py"),
     ],
 )
 def test_a_signal_leaves_no_solver_behind(tmp_path, number, jobs, mode, program):

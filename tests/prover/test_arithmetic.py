@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from ntp_tf.prover import cvc5_process
 from ntp_tf.prover.settings import Mode
+from ntp_tf.prover.smt import process
 
 ROUNDINGS = {"$floor": math.floor, "$ceiling": math.ceil, "$truncate": math.trunc, "$round": round}
 QUOTIENTS = {
@@ -85,7 +85,7 @@ def test_rationals_are_not_taken_for_reals(prove, goal, holds):
 
 @pytest.mark.parametrize("lie", [{"core": [0]}, {"satisfiable": True}])
 def test_nothing_that_cvc5_claims_is_believed(prove, monkeypatch, lie):
-    monkeypatch.setattr(cvc5_process, "solve", lambda *_: cvc5_process.Reply(**lie))
+    monkeypatch.setattr(process, "solve", lambda *_: process.Reply(**lie))
     goal = "$less(2, 1)" if "core" in lie else "$less(1, 2)"
     result = prove(f"tff(c, conjecture, {goal}).", Mode.INSTANCES)
     assert (result.status, "cvc5 and Z3" in result.message) == ("GaveUp", True)

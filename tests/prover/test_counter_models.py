@@ -3,8 +3,8 @@ import json
 import pytest
 
 import ntp_tf
-from ntp_tf.prover import cvc5_process
 from ntp_tf.prover.settings import Attempt, Mode
+from ntp_tf.prover.smt import process
 from ntp_tf.prover.strategies import FINITE
 
 # E never saturates this, since it goes on deriving longer chains.
@@ -58,8 +58,8 @@ def test_no_finite_model_holds_the_integers():
 
 @pytest.mark.parametrize("value", [0, 1])
 def test_cvc5_s_model_is_not_believed(prove, monkeypatch, value):
-    lie = cvc5_process.Reply(model=([1], {"_p": [value], "_a": [0]}))
-    monkeypatch.setattr(cvc5_process, "solve", lambda *_: lie)
+    lie = process.Reply(model=([1], {"_p": [value], "_a": [0]}))
+    monkeypatch.setattr(process, "solve", lambda *_: lie)
     text = "fof(a, axiom, ![X]: p(X)). fof(c, conjecture, p(a))."
     assert prove(text, schedule=[Attempt(Mode.INSTANCES, FINITE)]).status == "Theorem"
 

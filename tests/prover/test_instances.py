@@ -4,10 +4,11 @@ import pytest
 from ntp_tf.errors import SetupError
 from ntp_tf.logic.derivation import source_of
 from ntp_tf.logic.szs import Status
-from ntp_tf.prover import attempts, cvc5_child, cvc5_process, strategies
+from ntp_tf.prover import attempts, strategies
 from ntp_tf.prover.eprover import EProver
 from ntp_tf.prover.settings import Attempt, Mode
-from ntp_tf.prover.strategies import INSTANTIATIONS
+from ntp_tf.prover.smt import process
+from ntp_tf.prover.strategies import INSTANTIATIONS, STEERED
 
 SUBSETS = """
 fof(subset, axiom, ![A,B]: (subset(A,B) <=> ![X]: (in(X,A) => in(X,B)))).
@@ -17,7 +18,7 @@ fof(goal, conjecture, ![A,B]: subset(meet(A,B),meet(B,A))).
 """
 
 
-@pytest.mark.parametrize("strategy", sorted(INSTANTIATIONS))
+@pytest.mark.parametrize("strategy", [*INSTANTIATIONS, *STEERED])
 def test_a_proof_states_each_instance_and_only_the_premises_that_it_needs(prove, strategy):
     result = prove(SUBSETS, schedule=[Attempt(Mode.INSTANCES, strategy)])
     assert (result.status, result.method) == (Status.THEOREM, f"instances:{strategy}")
@@ -66,13 +67,13 @@ def test_a_broken_cvc5_is_an_error_with_its_message(prove, monkeypatch):
 
 def test_one_process_serves_every_search_and_is_replaced_if_it_is_killed(prove):
     def servers():
-        return [one for one in psutil.Process().children() if cvc5_child.__file__ in one.cmdline()]
+        return [one for one in psutil.Process().children() if str(process.CHILD) in one.cmdline()]
 
-    cvc5_process.stop_idle()
+    process.stop_idle()
     assert [prove(SUBSETS, Mode.INSTANCES).method for _ in range(2)] == ["instances"] * 2
     (server,) = servers()
     server.kill()
     assert prove(SUBSETS, Mode.INSTANCES).status is Status.THEOREM
     assert prove(SUBSETS, Mode.INSTANCES).method == "instances"
-    cvc5_process.stop_idle()
+    process.stop_idle()
     assert not servers()

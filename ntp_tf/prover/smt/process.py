@@ -1,4 +1,4 @@
-"""Our end of `cvc5_child.py`: one is kept running for each thread that searches."""
+"""Our end of `child.py`: one is kept running for each solver and each thread that searches."""
 
 import atexit
 import contextlib
@@ -13,36 +13,44 @@ from pathlib import Path
 from typing import Literal
 
 from ntp_tf.errors import SetupError
-from ntp_tf.prover import cvc5_child
 from ntp_tf.prover.budget import Budget
 
-# Under a limit on processed clauses, so many of cvc5's units of work count as one clause.
-WORK_PER_CLAUSE = 100
+type Solver = Literal["cvc5", "z3"]
 
-_idle: list[subprocess.Popen[bytes]] = []
+CHILD = Path(__file__).with_name("child.py")
+# Under a limit on processed clauses: the option that limits work, and its units for one clause.
+_WORK: dict[Solver, tuple[str, int]] = {"cvc5": ("rlimit-per", 100), "z3": ("rlimit", 100)}
+
+_idle: dict[Solver, list[subprocess.Popen[bytes]]] = {solver: [] for solver in _WORK}
 
 
 @dataclass(frozen=True)
 class Reply:
-    instances: str | None = None  # as cvc5 prints those of a refutation
+    # Those of a refutation: a clause's variables, and their terms in SMT-LIB with spaces between.
+    instances: list[tuple[list[str], str]] | None = None
     core: list[int] | None = None  # the numbers of the assertions that a refutation needs
     satisfiable: bool = False
-    model: tuple[list[int], dict[str, list[int]]] | None = None  # see `cvc5_child._model`
+    model: tuple[list[int], dict[str, list[int]]] | None = None  # see `with_cvc5._model`
     complaint: str = ""
 
 
 def solve(
-    script: str, wanted: Literal["instances", "core"], share: Budget, budget: Budget, megabytes: int
+    script: str,
+    wanted: Literal["instances", "core"],
+    share: Budget,
+    budget: Budget,
+    megabytes: int,
+    solver: Solver = "cvc5",
 ) -> Reply:
     """Search within `share`. Finding what a refutation needs may take more of `budget`."""
     if share.seconds <= 0:
         return Reply()
     if share.clauses < math.inf:
-        work = max(1, int(share.clauses * WORK_PER_CLAUSE))
-        script = f"(set-option :rlimit-per {work}){script}"
+        option, units = _WORK[solver]
+        script = f"(set-option :{option} {max(1, int(share.clauses * units))}){script}"
         share.meter.processed += math.ceil(share.clauses)
     request = megabytes, script, wanted, min(share.seconds, 1e8), budget.seconds
-    child = _take()
+    child = _take(solver)
     assert child.stdin is not None
     assert child.stdout is not None
     try:
@@ -53,26 +61,27 @@ def solve(
         cause = _stop(child)
         if child.returncode < 0:  # killed, as for lack of memory, which only costs this attempt
             return Reply()
-        raise _failed(cause) from None
+        raise _failed(solver, cause) from None
     except BaseException:
         _stop(child)
         raise
-    _idle.append(child)
+    _idle[solver].append(child)
     budget.meter.outside += spent
     reply = Reply(**found)
     if reply.complaint:
-        raise _failed(reply.complaint)
+        raise _failed(solver, reply.complaint)
     return reply
 
 
-def _take() -> subprocess.Popen[bytes]:
+def _take(solver: Solver) -> subprocess.Popen[bytes]:
     with contextlib.suppress(IndexError):
-        return _idle.pop()
-    spec = importlib.util.find_spec("cvc5")
+        return _idle[solver].pop()
+    spec = importlib.util.find_spec(solver)
     if not spec or not spec.origin:
-        raise SetupError("the cvc5 package is missing: pip install cvc5")
+        raise SetupError(f"the {solver} package is missing; reinstall ntp-tf")
     # It starts sooner for skipping Python's own search for packages.
-    command = [sys.executable, "-I", "-S", cvc5_child.__file__, str(Path(spec.origin).parents[1])]
+    packages = str(Path(spec.origin).parents[1])
+    command = [sys.executable, "-I", "-S", str(CHILD), solver, packages]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
 
@@ -82,15 +91,17 @@ def _stop(child: subprocess.Popen[bytes]) -> str:
     return child.communicate()[1].decode(errors="replace")
 
 
-def _failed(message: str) -> SetupError:
-    return SetupError(f"cvc5 failed: {message.strip().rpartition('\n')[2][:300]}")
+def _failed(solver: Solver, message: str) -> SetupError:
+    return SetupError(f"{solver} failed: {message.strip().rpartition('\n')[2][:300]}")
 
 
 @atexit.register
 def stop_idle() -> None:
     """Only then does the system count their CPU time as that of our children."""
-    while _idle:
-        _stop(_idle.pop())
+    for children in _idle.values():
+        while children:
+            _stop(children.pop())
 
 
-os.register_at_fork(after_in_child=_idle.clear)
+for _children in _idle.values():
+    os.register_at_fork(after_in_child=_children.clear)
