@@ -35,6 +35,7 @@ from ntp_tf.training.stored import read_arrays, write_arrays
 from ntp_tf.wordnet.axioms import Axiom, Fact, Proof
 
 PIPELINES = Path(__file__).parents[1] / "pipelines"
+OWN_ROWS = 20_000  # for the words that training never saw: enough to tell them apart
 
 
 class Run(NamedTuple):
@@ -66,14 +67,10 @@ EXPERIMENTS = [
 RUNS = [
     *(
         Run(setting, constants, preset)
-        for constants in ("words", "scattered-words", "senses")
+        for constants in ("words", "senses")
         for setting, preset in EXPERIMENTS
     ),
-    *(
-        Run(setting, "senses", "dynamic", (f"network.cell={cell}",))
-        for setting in ("paper", "unseen")
-        for cell in ("lstm", "gru")
-    ),
+    Run("unseen", "words", "dynamic", (f"network.unknown={OWN_ROWS}",)),
     *(Run(setting, "senses", "pointer") for setting in ("paper", "unseen", "nouns")),
     *(Run(setting, "senses", "pointer", ("network.rounds=0",)) for setting in ("unseen", "nouns")),
 ]
@@ -157,6 +154,7 @@ def report(work: Path) -> None:
 
 def _arrays_file(work: Path, run: Run, split: str) -> Path:
     encoding = "identities" if run.preset == "pointer" else "names"
+    encoding += "-own-rows" if any("unknown" in change for change in run.changes) else ""
     return work / "arrays" / f"{run.data}-{encoding}" / f"{split}.npz"
 
 

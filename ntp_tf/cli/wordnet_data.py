@@ -18,7 +18,7 @@ from ntp_tf.cli.options import BeamCommand
 )
 @click.option(
     "--constants",
-    type=click.Choice(["senses", "words", "scattered-words"]),
+    type=click.Choice(["senses", "words"]),
     default="senses",
     show_default=True,
     help="Bare words give false theorems. They are for comparing with Yuan's paper.",

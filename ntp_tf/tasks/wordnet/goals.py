@@ -26,8 +26,7 @@ from ntp_tf.wordnet.search import consequences
 
 _PATIENCE = 20_000  # fruitless draws in a row, after which WordNet has no more to give
 
-# `words` lists a link for all its synonyms. `scattered-words` draws each such fact by itself.
-type Constants = Literal["senses", "words", "scattered-words"]
+type Constants = Literal["senses", "words"]
 
 
 class Setting(msgspec.Struct, frozen=True):
@@ -77,7 +76,7 @@ def draw(nouns: Nouns, setting: Setting) -> dict[str, Theorems]:
 
         if setting.constants == "senses":
             return _paper_list(lambda sense: free(about(sense)), senses, setting, rng)
-        return _filled(free(_in_words(nouns, setting.constants, rng)), setting.facts)
+        return _filled(free(_in_words(nouns, rng)), setting.facts)
 
     if setting.name == "unseen":
         return dict(_disjoint_lists(listed, setting.steps))
@@ -139,7 +138,7 @@ def _paper_list(
     return _filled(facts, setting.facts)
 
 
-def _in_words(nouns: Nouns, constants: Constants, rng: random.Random) -> list[Fact]:
+def _in_words(nouns: Nouns, rng: random.Random) -> list[Fact]:
     """WordNet's links in a random order, each for all the single words of its two senses."""
     words = defaultdict(list)
     for word in filter(str.isalpha, nouns.senses):
@@ -153,10 +152,7 @@ def _in_words(nouns: Nouns, constants: Constants, rng: random.Random) -> list[Fa
         for left, right in itertools.product(words[link.left], words[link.right])
         if left != right
     )
-    facts = list(dict.fromkeys(stated))
-    if constants == "scattered-words":
-        rng.shuffle(facts)
-    return facts
+    return list(dict.fromkeys(stated))
 
 
 def _filled(facts: Sequence[Fact], size: int) -> AxiomList:

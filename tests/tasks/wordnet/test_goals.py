@@ -97,12 +97,12 @@ def test_bare_words_give_lists_of_the_papers_size_with_checked_proofs(nouns, nam
         assert not links(one.proofs) & links(other.proofs)
 
 
-def test_synonyms_share_their_links_unless_they_are_scattered(nouns):
+def test_a_fact_serves_more_goals_in_words_than_in_senses(nouns):
     def goals_for_each_used_fact(constants):
         proofs = draw(nouns, Setting.named("paper", constants=constants))["train"].proofs
         return len(proofs) / len({fact for proof in proofs.values() for fact in proof[1:]})
 
-    assert goals_for_each_used_fact("words") > 1.2 * goals_for_each_used_fact("scattered-words")
+    assert goals_for_each_used_fact("words") > 1.2 * goals_for_each_used_fact("senses")
 
 
 @pytest.mark.parametrize(("name", "changes"), [("nouns", {}), ("paper", {"goals": 100})])

@@ -52,7 +52,7 @@ class DoubleRnn(keras.Model):
         self.head, self.length, self.width, self.padding = head, length, width, padding
         self.sizes = {"vocabulary": vocabulary, "axioms": axioms, "cell": cell, "keep": keep}
         # Words that no training goal uses are told apart only by their first values.
-        spread = keras.initializers.RandomNormal(stddev=1.0)
+        spread = keras.initializers.RandomNormal(stddev=0.3)
         self.words = keras.layers.Embedding(vocabulary, width, spread, name="words")
         self.dropout = keras.layers.Dropout(1 - keep)
         self.rnn_s = CELLS[cell](width, return_state=True)
