@@ -29,6 +29,7 @@ sources_option = click.option(
 @click.option("--goals", type=click.IntRange(1), help="Only this many training goals a source.")
 @click.option("--valid-goals", type=click.IntRange(1), help="Likewise for valid and for test.")
 @click.option("--shortlist", type=click.IntRange(1), default=768, help="Premises for each goal.")
+@click.option("--texts-only", is_flag=True, help="For DeepMath's selectors, which need no graph.")
 def premises(
     sources: tuple[Path, ...],
     out: str,

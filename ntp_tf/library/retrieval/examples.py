@@ -132,7 +132,9 @@ class ExampleBuilder:
             labels[digests == library.digests[premise]] = strength * weight
         return query, labels
 
-    def record(self, example: Example, shortlist: int) -> dict[str, Any] | None:
+    def record(
+        self, example: Example, shortlist: int, *, with_graph: bool = True
+    ) -> dict[str, Any] | None:
         """A training record: the goal, and the facts that retrieval ranks best, needed or not.
 
         The unneeded ones are thus hard negatives. There is none if no needed fact is among them.
@@ -143,7 +145,7 @@ class ExampleBuilder:
         retrieved = retrieve(query)
         chosen = best(retrieved.logits, shortlist)
         rows = retrieved.pool.rows[chosen]
-        graph = shortlist_graph(query, retrieved, chosen)
+        graph = shortlist_graph(query, retrieved, chosen) if with_graph else {}
         if not labels[rows].any():
             return None
         return {

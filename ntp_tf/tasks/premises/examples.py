@@ -6,7 +6,7 @@ problem, setting  the theorem's name, and which of an order and proofs it knew
 conjecture        its formula
 candidates        how many facts it may use
 premise, needed   the formulas that retrieval ranks best, and how surely each is needed
-signals, ...      the shortlist's graph, as bytes (see `layout.GRAPH`)
+signals, ...      the shortlist's graph, as bytes (see `layout.GRAPH`), or empty
 """
 
 import functools
@@ -30,6 +30,7 @@ from ntp_tf.library.retrieval.examples import Example, ExampleBuilder, proved_ex
 from ntp_tf.library.retrieval.shortlist import SHORTLIST_FORMAT
 from ntp_tf.library.sources import Additions, open_source
 from ntp_tf.library.store import create_library, open_library
+from ntp_tf.tasks.premises.layout import GRAPH
 
 type Positive = Annotated[int, Meta(gt=0)]
 # A record takes about 300 kB, and Beam's local runner would hold them all to shuffle them. So the
@@ -43,6 +44,7 @@ class Sampling(Struct, frozen=True, kw_only=True):
     valid_goals: Positive | None = None  # as many again for test
     besides: tuple[str, ...] = ()  # theorems that are taken whatever those samples hold
     shortlist: Positive = 768
+    texts_only: bool = False  # for DeepMath's selectors: each theorem once, and no graph
 
 
 def write_premise_examples(
@@ -73,12 +75,7 @@ def write_premise_examples(
             raise InputError(f"no proved theorem falls in the {min(empty)} split; add proofs")
         try:
             with pipeline(beam_args, sum(len(varied) for _, _, varied in shards), " goals") as job:
-                _ = (
-                    job
-                    | beam.Create(shards)
-                    | "Records" >> beam.Map(_records, sampling.shortlist)
-                    | sink
-                )
+                _ = job | beam.Create(shards) | "Records" >> beam.Map(_records, sampling) | sink
         finally:
             _builder.cache_clear()
     return read_manifest(out)
@@ -90,7 +87,8 @@ def _deal(
     for split in SPLITS:
         size = sampling.goals if split == "train" else sampling.valid_goals
         plain = proved_examples(library, corpus, split, size, sampling.besides)
-        varied = [each for example in plain for each in variations(example, corpus)]
+        posed = (each for example in plain for each in variations(example, corpus))
+        varied = plain if sampling.texts_only else list(posed)
         for start in range(0, len(varied), SHARD_GOALS):
             yield split, varied[start : start + SHARD_GOALS]
 
@@ -100,8 +98,10 @@ def _builder(folder: Path) -> ExampleBuilder:
     return ExampleBuilder(open_library(folder))
 
 
-def _records(dealt: Dealt, shortlist: int) -> Part:
+def _records(dealt: Dealt, sampling: Sampling) -> Part:
     key, folder, examples = dealt
-    records = [_builder(folder).record(example, shortlist) for example in examples]
+    made = functools.partial(_builder(folder).record, with_graph=not sampling.texts_only)
+    records = [made(example, sampling.shortlist) for example in examples]
     advance(len(examples))
-    return shard(key, [encode_example(record) for record in records if record])
+    blank = dict.fromkeys(GRAPH, b"")
+    return shard(key, [encode_example(blank | record) for record in records if record])

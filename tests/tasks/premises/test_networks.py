@@ -3,13 +3,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from ntp_tf.errors import InputError
 from ntp_tf.layers.link_exchange import Exchange, link_matrix
 from ntp_tf.library.retrieval import shortlist
 from ntp_tf.tasks.premises import layout
 from ntp_tf.tasks.premises.networks.batches import ABSENT, collect
+from ntp_tf.tasks.premises.networks.deepmath import Draws
 from ntp_tf.tasks.premises.networks.presets import PRESETS
-from ntp_tf.tasks.premises.networks.reranker import all_in_top_32
-from ntp_tf.tasks.premises.networks.towers import cross_entropy
+from ntp_tf.tasks.premises.networks.reranker import all_in_top_32, both_losses
 
 SIZES = {"words": 20}
 
@@ -43,21 +44,41 @@ def test_the_papers_preset_has_the_papers_sizes():
     assert PRESETS["deepmath-2"].embedding == 1024
 
 
-def test_towers_see_needed_premises_and_negatives_in_every_batch():
-    needed = [0] * 90 + [1] * 10
-    record = {"conjecture": "c", "premise": list(map(str, range(100))), "needed": needed}
-    arrays = collect([record | dict.fromkeys(layout.GRAPH, b"")], {}) | {
-        "words": np.arange(102)[:, None]
-    }
-    preset = replace(PRESETS["deepmath-1-small"], premises=8)
-    inputs, labels = preset.batch(arrays, [0], np.random.default_rng(0))
-    assert labels.tolist() == [[1] * 4 + [0] * 4]
-    assert np.array_equal(inputs["premise"][..., 0] >= 92, labels == 1)
+def shortlists(goals):
+    """Every goal needs `common` and a fact of its own, and lists 38 others."""
+    records = [
+        {"conjecture": f"c{n}", "premise": ["common", *(f"p{n + k}" for k in range(39))]}
+        | {"needed": [1, 1] + [0] * 38, **dict.fromkeys(layout.GRAPH, b"")}
+        for n in range(goals)
+    ]
+    arrays = collect(records, numbers := {})
+    return arrays | {"words": np.arange(len(numbers) + 1)[:, None]}, numbers
+
+
+def test_every_goal_meets_the_whole_pool_with_its_own_labels():
+    arrays, numbers = shortlists(50)
+    pool = np.array([*sorted(numbers[text] for text in ("common", "p0", "p1", "c1")), 0])
+    labels, _ = Draws(arrays, 4, 2).pairs([0, 1], pool)
+    assert labels.tolist() == [[1, 1, 0, 0, ABSENT], [1, 0, 1, ABSENT, ABSENT]]
+
+
+def test_the_bias_is_the_odds_with_which_pairs_are_really_drawn():
+    arrays, numbers = shortlists(400)
+    draws, rng = Draws(arrays, 4, 8), np.random.default_rng(0)
+    pools = [draws.pool([100, *rng.choice(400, 7)], rng) for _ in range(3000)]
+    rows = np.array([numbers[text] for text in ("common", "p120", "p300")])  # listed or not
+    unneeded = np.mean([np.isin(rows, pool) for pool in pools], axis=0)
+    np.testing.assert_allclose(draws.pairs([100], rows)[1][0], -np.log(unneeded), atol=0.25)
+
+
+def test_a_reranker_refuses_records_without_a_graph():
+    with pytest.raises(InputError, match="texts_only"):
+        PRESETS["reranker-small"].batches(shortlists(4)[0], 2, np.random.default_rng(0))
 
 
 def test_padding_adds_nothing_to_the_loss_or_the_metric():
     labels = np.array([[1, 0] + [ABSENT] * 40], np.float32)
     logits = np.array([[[0, 0]] * 2 + [[9, 9]] * 40], np.float32)
-    assert cross_entropy(labels, logits).numpy() == pytest.approx(2 * np.log(2) * 1.2 / 8)
+    assert both_losses(labels, logits).numpy() == pytest.approx(2 * np.log(2) * 1.2 / 8)
     assert all_in_top_32(labels, logits).numpy() == 1
     assert all_in_top_32(np.maximum(labels, 0), logits).numpy() == 0

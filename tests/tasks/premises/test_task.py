@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tensorflow as tf
+from msgspec.structs import replace
 
 from ntp_tf.corpora.splits import SPLITS, sample_of
 from ntp_tf.errors import InputError
@@ -21,7 +22,7 @@ from ntp_tf.tasks.premises.definitions import defined_weights
 from ntp_tf.tasks.premises.examples import Sampling, write_premise_examples
 from ntp_tf.tasks.premises.features import split_words, word_counts
 from ntp_tf.tasks.premises.gate import PremiseGate
-from ntp_tf.tasks.premises.layout import GRAPH
+from ntp_tf.tasks.premises.layout import GRAPH, SIGNALS
 from ntp_tf.tasks.premises.networks.batches import collect
 from ntp_tf.tasks.premises.networks.presets import PRESETS
 from ntp_tf.tasks.premises.signatures import FEATURES
@@ -35,8 +36,6 @@ from tests.miniature import FORMULAS, HARD, PROOFS
 TASK = PremiseTask()
 PIPELINES = Path(__file__).parents[3] / "pipelines"
 TEXTS = ("conjecture", "problem", "setting", "premise")
-BLANK = {"conjecture": "", "premise": [""], "needed": [0], **dict.fromkeys(GRAPH, b"")}
-RNG = np.random.default_rng(0)
 pytestmark = pytest.mark.xdist_group("premise_task")
 
 
@@ -124,18 +123,27 @@ def test_a_score_does_not_depend_on_the_rest_of_its_batch(trained):
 
 
 @pytest.mark.parametrize("name", ["reranker-small", "deepmath-1-small"])
-def test_packed_formulas_embed_as_the_padded_ones_of_training_do(name):
-    preset, formulas = PRESETS[name], ["p(a)", "", "q(" * 500, "p(a) | ~q"]
+def test_a_served_score_is_the_logit_of_training(name):
+    preset, formulas = replace(PRESETS[name], product=True), ["p(a)", "", "q(" * 500, "p(a) | ~q"]
     network, encoder = preset.network({"words": 5}), preset.encoder({"words": list("01pq(")})
     network.set_weights([weight + 0.05 for weight in network.get_weights()])  # the biases too
-    served = preset.signatures(network, encoder)["serving_default"](formulas[::-1], formulas)
-    words = encoder.padded(formulas)[1:]
-    blank = preset.batch(collect([BLANK] * 4, {}) | {"words": words}, range(4), RNG)[0]
-    inputs = blank | {
-        "conjecture": words[::-1],
-        "premise": np.tile(words[:, None], (1, preset.premises, 1)),
-    }
-    np.testing.assert_allclose(served["score"], network(inputs)[:, 0, 1], rtol=1e-4)
+    served = preset.signatures(network, encoder)["serving_default"](["q(p)"] * 4, formulas)
+    graph = {"signals": np.ones((4, SIGNALS), "<f2").tobytes()}
+    record = {"conjecture": "q(p)", "premise": formulas, "needed": [1] * 4}
+    arrays = collect([dict.fromkeys(GRAPH, b"") | graph | record], {})
+    arrays["words"] = encoder.padded(["q(p)", *formulas])
+    inputs, _ = next(preset.batches(arrays, 1, np.random.default_rng(0)))
+    logits = network(inputs) - inputs["bias"] if "bias" in inputs else network(inputs)[..., 1]
+    np.testing.assert_allclose(served["score"], logits[0, :4], rtol=1e-4)
+
+
+def test_texts_only_gives_each_theorem_once_and_no_graph(source, tmp_path):
+    write_premise_examples([source], str(tmp_path), Sampling(shortlist=8, texts_only=True))
+    files = list(map(str, tmp_path.glob("train/*")))
+    records = tf.data.TFRecordDataset(files, "GZIP").as_numpy_iterator()
+    features = [tf.train.Example.FromString(record).features.feature for record in records]
+    assert len({each["problem"].bytes_list.value[0] for each in features}) == len(features) > 0
+    assert {each[name].bytes_list.value[0] for each in features for name in GRAPH} == {b""}
 
 
 @pytest.mark.parametrize("name", ["", "_deepmath1", "_deepmath2"])

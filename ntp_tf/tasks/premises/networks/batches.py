@@ -5,7 +5,7 @@ other array is the goals' lists end to end, with NAME_ends marking where each go
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,32 +38,22 @@ def goal_batches(arrays: Arrays, size: int, rng: np.random.Generator) -> Iterato
         yield order[start : start + size].tolist()
 
 
-def texts(
-    arrays: Arrays, goals: Sequence[int], premises: int, choose: Callable[[NDArray[Any]], Any]
-) -> Batch:
-    """The words and labels of some goals. `choose` indexes each one's list, given its labels."""
+def texts(arrays: Arrays, goals: Sequence[int], premises: int) -> Batch:
+    """The words and labels of some goals, and of the first so many premises of each."""
     shape = (len(goals), premises)
     rows, labels = np.zeros(shape, np.int32), np.full(shape, ABSENT, np.float32)
     for line, goal in enumerate(goals):
-        needed = _list(arrays, "needed", goal)
-        kept = choose(needed)
-        rows[line, : len(kept)] = _list(arrays, "premise", goal)[kept]
-        labels[line, : len(kept)] = needed[kept]
+        for name, padded in (("premise", rows), ("needed", labels)):
+            kept = arrays[name][span(arrays, name, goal)][:premises]
+            padded[line, : len(kept)] = kept
     words = arrays["words"]
     return {"conjecture": words[arrays["conjecture"][goals]], "premise": words[rows]}, labels
 
 
-def _list(arrays: Arrays, name: str, goal: int) -> NDArray[Any]:
+def span(arrays: Arrays, name: str, goal: int) -> slice:
+    """Where a goal's list is in the array `name`."""
     ends = arrays[f"{name}_ends"]
-    return arrays[name][ends[goal - 1] if goal else 0 : ends[goal]]
-
-
-def sample(needed: NDArray[Any], count: int, rng: np.random.Generator) -> NDArray[Any]:
-    """Needed premises, up to half of `count`, and then others, the better ranked more often."""
-    positives = rng.permutation(np.flatnonzero(needed > 0))[: count // 2]
-    negatives = np.flatnonzero(needed == 0)
-    drawn = np.argsort(rng.exponential(size=len(negatives)) * np.sqrt(negatives + 1))
-    return np.concatenate([positives, negatives[drawn]])[:count]
+    return slice(ends[goal - 1] if goal else 0, ends[goal])
 
 
 def shortlist_graphs(
@@ -76,7 +66,7 @@ def shortlist_graphs(
         graphs[f"{kind}_links"] = np.zeros((len(goals), premises, count), np.uint8)
     for line, goal in enumerate(goals):
         for name, padded in graphs.items():
-            values = _list(arrays, name, goal)
+            values = arrays[name][span(arrays, name, goal)]
             if name.endswith("_links"):
                 facts, nodes, bits = values[: np.searchsorted(values[:, 0], premises)].T
                 padded[line, facts, nodes] = bits

@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
+from ntp_tf.tasks.premises.networks.deepmath import DeepMathPreset
 from ntp_tf.tasks.premises.networks.reranker import RerankerPreset
 from ntp_tf.tasks.premises.networks.towers import SelectorPreset
 
-_STAGE_1 = SelectorPreset()
-_STAGE_1_SMALL = SelectorPreset(length=384, embedding=24, widths=(32, 64, 128), hidden=256)
+_STAGE_1 = DeepMathPreset()
+_STAGE_1_SMALL = DeepMathPreset(length=384, embedding=24, widths=(32, 64, 128), hidden=256)
 PRESETS: dict[str, SelectorPreset] = {
     "reranker": RerankerPreset(),
     "reranker-small": RerankerPreset(
