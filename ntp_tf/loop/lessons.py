@@ -1,6 +1,7 @@
 """Training each network on a turn's proofs, by that network's own pipeline."""
 
 import logging
+import math
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
@@ -28,11 +29,12 @@ from ntp_tf.training.verdict import Verdict
 TASKS = ("clauses", "premises")
 # Few enough steps for a CPU, and gentle enough to keep what the starting model knows.
 PREMISE_DEFAULTS = (
-    *("train.steps=150", "train.batch_size=8", "train.learning_rate=0.0001"),
+    *("train.steps=0", "train.batch_size=8", "train.learning_rate=0.0001"),
     *("train.valid_batches=4", "data.sampling.goals=400", "data.sampling.valid_goals=30"),
     *("network.premises=384", "data.sampling.shortlist=384", "evaluate.floor=0"),
     *("gate.clauses=2000", "gate.seconds=2"),  # E is slow on large terms, such as HOL4's
 )
+MOST_PREMISE_STEPS = 150  # for `train.steps=0`, which here means one pass over the proofs
 log = logging.getLogger(__name__)
 
 
@@ -95,9 +97,12 @@ class Lessons:
         log.info("Training the premise model")
         # Unlike the loop's library, this one has valid proofs. Its fixed path keeps steps cached.
         shutil.rmtree(source := self.root / "spans" / "library", ignore_errors=True)
-        create_library(self.theorems.library(proofs), source)
+        create_library(library := self.theorems.library(proofs), source)
         changes = {"data.sources": [str(source)], "data.sampling.besides": [*map(spelled, proofs)]}
         config = self._config("premises", kept).updated(changes)
+        one_pass = math.ceil(len(library.proved) / config.train.batch_size)
+        steps = config.train.steps or min(one_pass, MOST_PREMISE_STEPS)
+        config = config.updated({"train.steps": steps})
         return run(registry.task("premises"), config, self.root).verdict
 
     def _clauses(

@@ -30,11 +30,11 @@ def in_parts(
     records: tf.data.Dataset, key: str | None, tokenise: Tokenise, folder: Path
 ) -> Sequence[Arrays]:
     """Records that agree on the feature `key` share a part. Without a key there is one part."""
+    _keep_freed_memory()
     batches = records.batch(_BATCH)
     size = sum(map(int, batches.map(_bytes).as_numpy_iterator())) if key else 0
     if not key or size <= PART_BYTES:
         return [tokenise(records)]
-    _keep_freed_memory()
     folder.mkdir()
     paths = [folder / str(number) for number in range(math.ceil(size / PART_BYTES))]
     place = functools.partial(_placed, key=key, parts=len(paths))
