@@ -30,8 +30,7 @@ _OPENING_SHARE = 0.25  # of the budget, at the most
 _HORN = {"goal-prefixes": 3, "forward": 2, "unselected": 2, "goal-terms": 2, "kbo": 1, "lpo": 1}
 _EQUATIONAL = {AUTO: 3, "unselected": 2, "kbo": 2, "lpo": 2, "goal-prefixes": 1}
 HORN_SHARE = 0.6  # of the time that the opening leaves
-_LEAST_SECONDS = 0.03  # for an attempt
-_SECONDS_PER_CLAUSE = 1e-4  # and for each clause, which a solver must at least look at
+_SECONDS_PER_CLAUSE = 1e-4  # which a solver must at least look at
 
 
 def opening(axioms: int, budget: Budget) -> tuple[Sequence[Attempt], float]:
@@ -81,9 +80,9 @@ def with_shares(schedule: Sequence[Attempt], whole: float = 1) -> Iterator[tuple
         yield attempt, attempt.weight / (kept + sum(later.weight for later in schedule[i:]))
 
 
-def attempt_budget(budget: Budget, share: float) -> Budget:
+def attempt_budget(attempt: Attempt, budget: Budget, share: float) -> Budget:
     """With little time, a few attempts prove more than many that barely start."""
-    return budget.share(min(1, max(share, _LEAST_SECONDS / max(budget.seconds, 1e-9))))
+    return budget.share(min(1, max(share, attempt.least / max(budget.seconds, 1e-9))))
 
 
 def stretched(share: Budget, clauses: int, budget: Budget) -> Budget:

@@ -231,7 +231,7 @@ class Search:
         complete: bool,
         share: float,
     ) -> Outcome | None:
-        budget = attempt_budget(self._budget, share)
+        budget = attempt_budget(attempt, self._budget, share)
         part = self._encoding.slice(premises, complete=complete)
         if selection.ranking and (steering := STEERED.get(attempt.strategy or "")):
             costs = steering.costs(selection.ranking.scores[: len(premises)])

@@ -50,6 +50,7 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
     strategy: str | None = None  # E's, or one for instances. Default in rounds: the model's.
     premises: Count | None = None  # keep only this many of the best
     weight: Annotated[float, Meta(gt=0)] = 1  # its part of the time
+    least: Annotated[float, Meta(gt=0)] = 0.03  # seconds, however small that part is
 
     @property
     def label(self) -> str:
@@ -94,20 +95,23 @@ _SMALL = (
     Attempt(Mode.E, AUTO, None, 13),
 )
 _LARGE = (
-    Attempt(Mode.E, "mizar", 16, 0.5),
-    Attempt(Mode.INSTANCES, MATCH, 48, 2),
+    Attempt(Mode.E, "mizar", 16, 0.4),
+    Attempt(Mode.INSTANCES, "scored-deep", 80, 1.5, least=0.09),
+    Attempt(Mode.INSTANCES, MATCH, 32, 2, least=0.12),
+    Attempt(Mode.INSTANCES, "ranked-deep", 160, 3, least=0.2),
+    Attempt(Mode.INSTANCES, MATCH, 10, 1),
     Attempt(Mode.E, "ground", 64, 1),
-    Attempt(Mode.INSTANCES, MATCH, 96, 5),
-    Attempt(Mode.INSTANCES, MATCH, 10, 1.5),
+    Attempt(Mode.INSTANCES, MATCH, 80, 5, least=0.2),
     Attempt(Mode.E, "prefix", 28, 1.5),
-    Attempt(Mode.INSTANCES, "wide", 28, 3),
-    Attempt(Mode.INSTANCES, MATCH, 20, 2),
-    Attempt(Mode.INSTANCES, MATCH, 160, 7),
-    Attempt(Mode.INSTANCES, "multi", 64, 5),
+    Attempt(Mode.INSTANCES, "scored-flat", 48, 1.5),
+    Attempt(Mode.INSTANCES, "wide", 24, 3),
+    Attempt(Mode.INSTANCES, "ranked", 256, 4),
+    Attempt(Mode.INSTANCES, "multi", 56, 4),
     Attempt(Mode.E, AUTO, 32, 2),
-    Attempt(Mode.HYBRID, None, 48, 6),
+    Attempt(Mode.INSTANCES, "scored-deep", 512, 6),
+    Attempt(Mode.HYBRID, None, 48, 3),
+    Attempt(Mode.INSTANCES, MATCH, 160, 7),
     Attempt(Mode.E, "prefix", 80, 1.5),
-    Attempt(Mode.INSTANCES, MATCH, 320, 7),
     Attempt(Mode.E, AUTO, 1024, 3),
     Attempt(Mode.E, AUTO, None, 2),
 )

@@ -2,10 +2,13 @@ import psutil
 import pytest
 
 from ntp_tf.errors import SetupError
+from ntp_tf.inference.guide import ModelGuide
 from ntp_tf.logic.derivation import source_of
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover import attempts, strategies
 from ntp_tf.prover.eprover import EProver
+from ntp_tf.prover.guidance import Premises
+from ntp_tf.prover.prover import Prover
 from ntp_tf.prover.settings import Attempt, Mode
 from ntp_tf.prover.smt import process
 from ntp_tf.prover.strategies import INSTANTIATIONS, STEERED
@@ -46,6 +49,42 @@ def test_a_proof_states_each_instance_and_only_the_premises_that_it_needs(prove,
 def test_awkward_clauses(prove, text):
     result = prove(text, Mode.INSTANCES)
     assert (result.status, result.method) == (Status.THEOREM, "instances")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # The terms must reach the right variables.
+        "fof(a, axiom, ![X,Y,Z]: p(Z,f(X),Y)). fof(c, conjecture, p(a,f(g(b,a)),c)).",
+        # Z3 solves for one variable, or for all.
+        "fof(a, axiom, ![X,Y]: (X = f(Y) => p(X,Y))). fof(c, conjecture, p(f(a),a)).",
+        "fof(a, axiom, ![X]: (X = a => p(X))). fof(c, conjecture, p(a)).",
+        "tff(s, type, s: $tType). tff(a, type, a: s). tff(p, type, p: (s * $i) > $o)."
+        "tff(h, axiom, ![X: s, Y]: p(X,Y)). tff(c, conjecture, p(a,b)).",
+    ],
+)
+def test_instances_are_read_from_z3s_proof(prove, text):
+    assert prove(text, schedule=[Attempt(Mode.INSTANCES, "ranked")]).method == "instances:ranked"
+
+
+@pytest.mark.parametrize(("score", "found"), [(0, True), (-8, False)])
+def test_only_a_premise_that_the_model_favours_is_applied_many_times_over(score, found):
+    steps = " & ".join(f"![X]: (q{n}(X) => q{n + 1}(g(X)))" for n in range(5))
+    text = f"fof(s, axiom, {steps}). fof(z, axiom, q0(a)). fof(c, conjecture, ?[X]: q5(X))."
+
+    class Guide(ModelGuide):
+        def premises(self, problem, top, budget):
+            return Premises(problem.axioms, True, [score, 0])
+
+    prover = Prover(Guide(None), seconds=20, schedule=[Attempt(Mode.INSTANCES, "scored")])
+    assert (prover.prove_text(text).method == "instances:scored") == found
+
+
+def test_a_limit_on_clauses_stops_z3(prove):
+    endless = "fof(a, axiom, ![X,Y]: ((p(X) & p(Y)) => p(f(X,Y))))"
+    text = f"{endless}. fof(b, axiom, p(a) & p(b) & p(c)). fof(c, conjecture, q)."
+    result = prove(text, schedule=[Attempt(Mode.INSTANCES, "ranked-deep")], clauses=200)
+    assert result.status is Status.GAVE_UP
 
 
 def test_nothing_that_cvc5_claims_is_believed(prove, monkeypatch):

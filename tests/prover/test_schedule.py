@@ -20,7 +20,7 @@ def test_shares_are_of_the_time_that_is_left():
 @pytest.mark.parametrize(("seconds", "given"), [(100, 1), (1, 0.03), (0.02, 0.02)])
 def test_an_attempt_gets_time_to_start_but_never_more_than_is_left(monkeypatch, seconds, given):
     monkeypatch.setattr("ntp_tf.prover.budget.Meter.seconds", 0.0)
-    assert attempt_budget(Budget(seconds), 0.01).seconds == pytest.approx(given)
+    assert attempt_budget(Attempt(), Budget(seconds), 0.01).seconds == pytest.approx(given)
 
 
 @pytest.mark.parametrize(
