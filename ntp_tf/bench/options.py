@@ -17,6 +17,7 @@ class SystemOptions(Struct, frozen=True, forbid_unknown_fields=True):
     time: Annotated[float, Meta(gt=0)] | None = None
     sample: Annotated[int, Meta(ge=1)] | None = None  # only the first so many problems
     networks: bool = True  # false: clause size and retrieval signals, in the same search
+    steering: bool = True  # false: the premise model's scores do not reach Z3's search
     library: bool = True
     models: str | None = None
     selector: str | None = None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import override
 
 import msgspec
+from msgspec import structs
 
 from ntp_tf import process
 from ntp_tf.bench.options import COLD, SystemOptions
@@ -76,6 +77,10 @@ class System:
         if self.peer:
             return _AuthorsGuide(None, self.library, "knn")
         guide = _AuthorsGuide(self.models, self.library, self.options.selector)
+        if not self.options.steering:
+            guide = replace(
+                guide, search=structs.replace(guide.settings(Budget(0)), steering=False)
+            )
         if self.options.networks:
             return guide
         return replace(guide.without_models(), search=guide.settings(Budget(0)))

@@ -41,7 +41,8 @@ QUICK_SECONDS = 180
     "labels",
     multiple=True,
     help="A mode, cold, or a peer: E-auto, E-schedule, vampire, cvc5, knn or hammer. Then any of "
-    ",time=S ,sample=N ,networks=false ,library=false ,models=DIR ,selector=NAME. "
+    ",time=S ,sample=N ,networks=false ,steering=false ,library=false ,models=DIR "
+    ",selector=NAME. "
     "Default: the peers and auto.",
 )
 @click.option(

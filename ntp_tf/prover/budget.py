@@ -105,3 +105,7 @@ class Budget:
             self.meter.processed + fraction * self.clauses,
             self.meter,
         )
+
+    def fraction(self, seconds: float) -> float:
+        """How much of what is left `seconds` are, and at most all of it."""
+        return min(1, seconds / max(self.seconds, 1e-9))

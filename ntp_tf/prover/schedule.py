@@ -39,7 +39,7 @@ def opening(axioms: int, budget: Budget) -> tuple[Sequence[Attempt], float]:
         return (), 0
     attempts = _LARGE_OPENING if axioms > MANY_AXIOMS else _OPENING
     seconds = sum(attempt.weight for attempt in attempts)
-    return attempts, min(_OPENING_SHARE, seconds / max(budget.seconds, 1e-9))
+    return attempts, min(_OPENING_SHARE, budget.fraction(seconds))
 
 
 def for_horn(part: Slice) -> list[Attempt]:
@@ -82,7 +82,7 @@ def with_shares(schedule: Sequence[Attempt], whole: float = 1) -> Iterator[tuple
 
 def attempt_budget(attempt: Attempt, budget: Budget, share: float) -> Budget:
     """With little time, a few attempts prove more than many that barely start."""
-    return budget.share(min(1, max(share, attempt.least / max(budget.seconds, 1e-9))))
+    return budget.share(max(share, budget.fraction(attempt.least)))
 
 
 def stretched(share: Budget, clauses: int, budget: Budget) -> Budget:

@@ -124,7 +124,7 @@ class Search:
         """Saturation shows that there is a model, but not which. A small one is worth a look."""
         if outcome.status.proved or outcome.model or self._guide.has_library:
             return outcome
-        share = min(_MODEL_SHARE, _MODEL_SECONDS / max(self._budget.seconds, 1e-9))
+        share = min(_MODEL_SHARE, self._budget.fraction(_MODEL_SECONDS))
         finite = Attempt(Mode.INSTANCES, FINITE)
         with suppress(OutOfBudgetError):
             found = self._attempt(
@@ -235,6 +235,8 @@ class Search:
         part = self._encoding.slice(premises, complete=complete)
         if selection.ranking and (steering := STEERED.get(attempt.strategy or "")):
             costs = steering.costs(selection.ranking.scores[: len(premises)])
+            if not selection.guide.settings(self._budget).steering:
+                costs = [steering.even_cost] * len(costs)
             part = replace(part, costs=self._encoding.costs(premises, costs))
         budget = stretched(budget, len(part.clauses), self._budget)
         method = attempt.label + ("" if complete else f"@{len(premises)}")

@@ -121,6 +121,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     clausification: int = CLAUSIFICATION
     strategy: str = "mizar"  # E's, in rounds and in the searches that the model learned from
     rounds: Rounds = Rounds()
+    steering: bool = True  # false: Z3's instances cost the same, whatever their premise's score
     # Slices for the single modes, and the schedules of `auto`, for few premises and for many.
     slices: tuple[Count, ...] = (32, 64, 16, 128, 256)
     small: tuple[Attempt, ...] = _SMALL

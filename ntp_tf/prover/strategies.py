@@ -140,6 +140,11 @@ class Steering(NamedTuple):
         matching_only = ("auto_config false", "smt.mbqi false")
         return (*matching_only, f"smt.qi.eager_threshold {self.eager}", *self.more)
 
+    @property
+    def even_cost(self) -> int:
+        """For the ablation. Three levels of instances do better than Z3's own ten."""
+        return max(1, self.eager // 3)
+
     def costs(self, scores: Sequence[float]) -> list[int]:
         return [
             int(max(1, self.base + self.by_rank * math.log2(rank) - self.by_score * score))
@@ -147,12 +152,9 @@ class Steering(NamedTuple):
         ]
 
 
-_WHOLE = ("pi.decompose_patterns false",)
 STEERED = {
-    "scored": Steering(6, by_score=1),
-    "scored-deep": Steering(8, by_score=1, more=_WHOLE),
+    "scored-deep": Steering(8, by_score=1, more=("pi.decompose_patterns false",)),
     "scored-flat": Steering(4, by_score=0.6, base=0, more=("smt.case_split 3",)),
     "ranked": Steering(6, by_rank=1, base=-2),
     "ranked-deep": Steering(9, by_rank=1.4, base=-3, more=("smt.phase_selection 0",)),
-    "ranked-loops": Steering(5, by_rank=1, base=-3, more=("pi.block_loop_patterns false",)),
 }

@@ -9,7 +9,7 @@ from ntp_tf.prover import attempts, strategies
 from ntp_tf.prover.eprover import EProver
 from ntp_tf.prover.guidance import Premises
 from ntp_tf.prover.prover import Prover
-from ntp_tf.prover.settings import Attempt, Mode
+from ntp_tf.prover.settings import Attempt, Mode, Settings
 from ntp_tf.prover.smt import process
 from ntp_tf.prover.strategies import INSTANTIATIONS, STEERED
 
@@ -67,8 +67,10 @@ def test_instances_are_read_from_z3s_proof(prove, text):
     assert prove(text, schedule=[Attempt(Mode.INSTANCES, "ranked")]).method == "instances:ranked"
 
 
-@pytest.mark.parametrize(("score", "found"), [(0, True), (-8, False)])
-def test_only_a_premise_that_the_model_favours_is_applied_many_times_over(score, found):
+@pytest.mark.parametrize(
+    ("score", "steering", "found"), [(0, True, True), (-8, True, False), (-8, False, True)]
+)
+def test_only_a_premise_that_the_model_favours_is_applied_many_times_over(score, steering, found):
     steps = " & ".join(f"![X]: (q{n}(X) => q{n + 1}(g(X)))" for n in range(5))
     text = f"fof(s, axiom, {steps}). fof(z, axiom, q0(a)). fof(c, conjecture, ?[X]: q5(X))."
 
@@ -76,8 +78,20 @@ def test_only_a_premise_that_the_model_favours_is_applied_many_times_over(score,
         def premises(self, problem, top, budget):
             return Premises(problem.axioms, True, [score, 0])
 
-    prover = Prover(Guide(None), seconds=20, schedule=[Attempt(Mode.INSTANCES, "scored")])
-    assert (prover.prove_text(text).method == "instances:scored") == found
+    guide = Guide(None, search=Settings(steering=steering))
+    prover = Prover(guide, seconds=20, schedule=[Attempt(Mode.INSTANCES, "scored-deep")])
+    assert (prover.prove_text(text).method == "instances:scored-deep") == found
+
+
+@pytest.mark.parametrize(("goal", "proved"), [("s(num,n)", True), ("s(list,n)", False)])
+def test_what_z3_finds_without_type_tags_must_hold_with_them(prove, monkeypatch, goal, proved):
+    scripts, solve = [], process.solve
+    monkeypatch.setattr(process, "solve", lambda *a: scripts.append(a[0]) or solve(*a))
+    text = "".join(f"fof(a{n}, axiom, ![X]: p(s(bool,f{n}(s(num,X))))). " for n in range(40))
+    text += f"fof(c, conjecture, p(s(bool,f7({goal}))))."
+    result = prove(text, schedule=[Attempt(Mode.INSTANCES, "ranked")])
+    assert ["define-fun" in script for script in scripts] == [True, False]
+    assert result.status.proved == (result.method == "instances:ranked") == proved
 
 
 def test_a_limit_on_clauses_stops_z3(prove):
