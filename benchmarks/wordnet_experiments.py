@@ -72,7 +72,6 @@ RUNS = [
     ),
     Run("unseen", "words", "dynamic", (f"network.unknown={OWN_ROWS}",)),
     *(Run(setting, "senses", "pointer") for setting in ("paper", "unseen", "nouns")),
-    *(Run(setting, "senses", "pointer", ("network.rounds=0",)) for setting in ("unseen", "nouns")),
 ]
 
 work_argument = click.argument("work", type=click.Path(file_okay=False, path_type=Path))

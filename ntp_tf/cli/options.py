@@ -25,7 +25,7 @@ selector_option = click.option(
     default="model",
     show_default=True,
     metavar="NAME[+NAME...]",
-    help="What ranks premises: model, signals (retrieval alone), knn, or a folder of models. "
+    help="What ranks premises: model, signals (retrieval alone), knn, latest or a models folder. "
     "Several joined by + take turns.",
 )
 folder_option = click.option(

@@ -1,4 +1,4 @@
-"""A premise selector as users name it: `model`, `signals`, `knn`, a models folder, or A+B."""
+"""A premise selector as users name it: `model`, `signals`, `knn`, `latest`, a folder, or A+B."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ntp_tf.inference.models import ModelLocation, versions
 if TYPE_CHECKING:
     from ntp_tf.library.retrieval.selectors import Selector
 
-NAMES = ("model", "signals", "knn")
+NAMES = ("model", "signals", "knn", "latest")
 
 
 def selector_parts(name: str) -> list[str]:
@@ -31,13 +31,13 @@ def selector_parts(name: str) -> list[str]:
 def open_selector(name: str, model: Model | None = None) -> Selector:
     """`model` is what the part of that name stands for. Default: the shipped one."""
     from ntp_tf.library.retrieval.network import NetworkSelector  # imports SciPy
-    from ntp_tf.library.retrieval.selectors import BlendSelector, NearestNeighbours, Union
+    from ntp_tf.library.retrieval.selectors import BlendSelector, Latest, NearestNeighbours, Union
 
     def opened(part: str) -> Selector:
         if part == "model":
             return NetworkSelector(model or ModelLocation().open("premises"))
         if part in NAMES:
-            return NearestNeighbours() if part == "knn" else BlendSelector()
+            return {"knn": NearestNeighbours, "signals": BlendSelector, "latest": Latest}[part]()
         return NetworkSelector(ModelLocation(Path(part)).open("premises"))
 
     selectors = [opened(part) for part in selector_parts(name)]

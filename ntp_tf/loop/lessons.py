@@ -1,7 +1,6 @@
 """Training each network on a turn's proofs, by that network's own pipeline."""
 
 import logging
-import math
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
@@ -13,6 +12,7 @@ from ntp_tf.corpora.tstp import spelled
 from ntp_tf.errors import InputError
 from ntp_tf.files import scratch_folder, staged, write_text
 from ntp_tf.inference.models import ModelLocation
+from ntp_tf.library.library import Library
 from ntp_tf.library.store import create_library
 from ntp_tf.loop.theorems import Proofs, Theorems
 from ntp_tf.prover.settings import Settings
@@ -34,7 +34,9 @@ PREMISE_DEFAULTS = (
     *("network.premises=384", "data.sampling.shortlist=384", "evaluate.floor=0"),
     *("gate.clauses=2000", "gate.seconds=2"),  # E is slow on large terms, such as HOL4's
 )
-MOST_PREMISE_STEPS = 150  # for `train.steps=0`, which here means one pass over the proofs
+# Here `train.steps=0` means one pass over the proofs. Too few steps would leave the model as it is.
+FEWEST_PREMISE_STEPS, MOST_PREMISE_STEPS = 12, 150
+CLAUSE_DEFAULTS = ("gate.seconds=3",)  # one search that runs away would outlast all the others
 log = logging.getLogger(__name__)
 
 
@@ -50,7 +52,9 @@ def read_configs(
     defaults = () if "premises" in given else ("task=premises", *PREMISE_DEFAULTS)
     gate = f"gate.corpus={problems}"
     configs = {
-        "clauses": load(given.get("clauses"), [*others, gate]),
+        "clauses": load(
+            given.get("clauses"), [*(() if "clauses" in given else CLAUSE_DEFAULTS), *others, gate]
+        ),
         "premises": load(given.get("premises"), [*defaults, *own, gate]),
     }
     if any(config.platform.serving_root for config in configs.values()):
@@ -73,11 +77,16 @@ class Lessons:
         kept = {task for turn in past for task, verdict in turn.items() if verdict.blessed}
         proofs = {**self.theorems.known_valid(), **proofs}
         verdicts = {"clauses": self._clauses(proofs, past, kept)}
-        slices = convert(self.configs["premises"].gate, PremiseGate).slices
-        if self.theorems.offer_a_choice(min(slices)):
-            verdicts["premises"] = self._premises(proofs, kept)
-        else:
+        config, library = self.configs["premises"], self.theorems.library(proofs)
+        one_pass = min(len(library.proved) // config.train.batch_size, MOST_PREMISE_STEPS)
+        if not config.train.steps and one_pass < FEWEST_PREMISE_STEPS:
+            log.info("There are too few proofs to train the premise model on")
+        elif not self.theorems.offer_a_choice(min(convert(config.gate, PremiseGate).slices)):
             log.info("The problems have too few axioms to train the premise model on")
+        else:
+            verdicts["premises"] = self._premises(
+                library, proofs, kept, config.train.steps or one_pass
+            )
         return verdicts
 
     def _config(self, task: str, kept: Collection[str]) -> Config:
@@ -93,16 +102,15 @@ class Lessons:
             changes["search"] = config.search or info.settings
         return config.updated(changes)
 
-    def _premises(self, proofs: Proofs, kept: Collection[str]) -> Verdict:
+    def _premises(
+        self, library: Library, proofs: Proofs, kept: Collection[str], steps: int
+    ) -> Verdict:
         log.info("Training the premise model")
         # Unlike the loop's library, this one has valid proofs. Its fixed path keeps steps cached.
         shutil.rmtree(source := self.root / "spans" / "library", ignore_errors=True)
-        create_library(library := self.theorems.library(proofs), source)
+        create_library(library, source)
         changes = {"data.sources": [str(source)], "data.sampling.besides": [*map(spelled, proofs)]}
-        config = self._config("premises", kept).updated(changes)
-        one_pass = math.ceil(len(library.proved) / config.train.batch_size)
-        steps = config.train.steps or min(one_pass, MOST_PREMISE_STEPS)
-        config = config.updated({"train.steps": steps})
+        config = self._config("premises", kept).updated(changes | {"train.steps": steps})
         return run(registry.task("premises"), config, self.root).verdict
 
     def _clauses(

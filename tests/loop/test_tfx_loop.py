@@ -26,7 +26,7 @@ def loop(problems, root, *changes):
 def test_a_loop_over_a_folder_starts_from_the_shipped_models_and_resumes(tmp_path):
     first = loop(SETS, tmp_path).run(1)
     (turn,) = first.turns
-    assert list(turn.verdicts) == ["clauses"]  # eight axioms leave no premises to choose
+    assert list(turn.verdicts) == ["clauses"]  # too few proofs, and no premises to choose
     assert "incumbent" in turn.verdicts["clauses"].reason
     assert {split_of(name) for name in turn.proofs} == {"train"}
     assert len(open_library(tmp_path / "library").proved) == len(turn.proofs)

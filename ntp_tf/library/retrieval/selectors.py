@@ -59,6 +59,13 @@ class BlendSelector:
         return Scores(refined(retrieved.first_logits, retrieved.places, retrieved.logits))
 
 
+class Latest:
+    """No selection, as a baseline: the facts just before the goal, whatever it says."""
+
+    def score(self, query: Query) -> Scores:
+        return Scores(-np.log1p(np.abs(query.distance[query.usable])))
+
+
 class Union:
     """Takes each selector's next best fact in turn. Scores are minus the logarithm of a rank."""
 

@@ -17,7 +17,7 @@ from ntp_tf.library.retrieval import ranker as ranking_module
 from ntp_tf.library.retrieval.network import NetworkSelector
 from ntp_tf.library.retrieval.query import library_query
 from ntp_tf.library.retrieval.ranker import Ranker
-from ntp_tf.library.retrieval.selectors import BlendSelector, NearestNeighbours, Union
+from ntp_tf.library.retrieval.selectors import BlendSelector, Latest, NearestNeighbours, Union
 from ntp_tf.library.store import create_library, open_library
 from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.logic.reader import parse, parse_formula
@@ -108,6 +108,11 @@ def test_a_restated_fact_is_ranked_once_with_the_votes_of_all_its_copies():
     ranking = Ranker(NearestNeighbours(), library).rank_library(parse_formula("q(b)"))
     assert names(ranking) == ["first", "other"]
     assert ranking.scores[0] > ranking.scores[1]
+
+
+def test_without_selection_the_facts_come_latest_first(library):
+    order = names(Ranker(Latest(), library).rank_library(GOAL))
+    assert order == [entry.name for entry in reversed(library.entries)]
 
 
 def test_facts_beyond_the_shortlist_and_the_pool_follow_in_order(library, monkeypatch):
