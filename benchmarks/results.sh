@@ -9,11 +9,11 @@
 #   tf0, tf1     GRUNGE's problems that end in _1 and in _3
 #   why3         what `why3 prove -a split_vc -D tptp-tff1 -o why3 FILE` writes for Why3's examples
 #   why3e        the same with `-D eprover`, which encodes the polymorphism that E cannot read
-# A RUN is one of the names below; the default is all but `selectors`. Vampire must be on PATH, and
-# the machine idle, since Vampire counts time by the clock. A stopped run resumes.
+# A RUN is one of the names below; the default is all but `selectors` and `slices`. Vampire must be
+# on PATH, and the machine idle, since it counts time by the clock. A stopped run resumes.
 #   JOBS       problems at once, one core each (default: 2)
 #   LIBRARIES  where the libraries mptp2078, mizar40 and hol4 are, or are built (default: OUT)
-#   DEEPMATH1, DEEPMATH2   the folders of the two DeepMath models, for `selectors`
+#   DEEPMATH1, DEEPMATH2   the folders of the two DeepMath models, for the last two
 set -eu
 data=$1 out=$2
 mptp=$data/mptp2078 mizar=$data/mizar40 hol4=$data/hol4
@@ -45,7 +45,7 @@ for run; do
             -s auto,time=0.5 -s cold,sample=50 ;;
     hard)
         with_library hard "$mizar" mizar40 -s hammer -s auto -s auto,networks=false \
-            -s cold,sample=50 ;;
+            -s auto,steering=false -s cold,sample=50 ;;
     hol4)
         with_library hol4 "$hol4" hol4 -s hammer -s auto -s auto,networks=false,sample=100 \
             -s cold,sample=50 -s hammer,library=false -s auto,library=false ;;
@@ -64,9 +64,13 @@ for run; do
     why3e)
         bench tptp --corpus "$data/why3e" --split test --sample 60 --time 2 -s E-auto ;;
     selectors)
-        with_library hard "$mizar" mizar40 --time 2 -s e -s switched \
+        with_library hard "$mizar" mizar40 --time 1 --sample 300 \
+            -s e,selector=latest -s switched,selector=latest \
             -s "e,selector=$DEEPMATH1" -s "switched,selector=$DEEPMATH1" \
             -s "e,selector=$DEEPMATH2" -s "switched,selector=$DEEPMATH2" ;;
+    slices)
+        with_library mizar40 "$mizar" mizar40 --time 1 \
+            -s e,selector=knn -s "e,selector=$DEEPMATH2" -s "e,selector=knn+$DEEPMATH2" ;;
     *)
         echo "no run named $run" >&2
         exit 2 ;;
