@@ -36,8 +36,10 @@ def open_selector(name: str, model: Model | None = None) -> Selector:
     def opened(part: str) -> Selector:
         if part == "model":
             return NetworkSelector(model or ModelLocation().open("premises"))
+        if part == "latest":
+            return Latest()
         if part in NAMES:
-            return {"knn": NearestNeighbours, "signals": BlendSelector, "latest": Latest}[part]()
+            return NearestNeighbours() if part == "knn" else BlendSelector()
         return NetworkSelector(ModelLocation(Path(part)).open("premises"))
 
     selectors = [opened(part) for part in selector_parts(name)]
