@@ -23,6 +23,7 @@ from ntp_tf.prover.eprover import DEFAULT_MEMORY_MB, EProver
 from ntp_tf.prover.prover import DEFAULT_SECONDS, Prover
 from ntp_tf.prover.result import Result
 from ntp_tf.prover.settings import Mode
+from ntp_tf.prover.smt import process
 
 if TYPE_CHECKING:
     from ntp_tf.logic.checker import Report
@@ -51,7 +52,7 @@ def open_prover(
 ) -> Prover:
     """A prover to keep for many problems, so that its library and includes are read once.
 
-    With `preload`, the models and the library are loaded now and not when they are first needed.
+    With `preload`, the models, library and solvers load now and not when they are first needed.
     """
     if not 0 < time < math.inf:
         raise InputError(f"time must be a positive number of seconds, not {time}")
@@ -66,6 +67,8 @@ def open_prover(
         guide = guide.without_models()
     if preload and (library or mode != Mode.E):
         guide.preload()
+    if preload and mode in (Mode.AUTO, Mode.INSTANCES):
+        process.preload(memory)
     return Prover(guide, Mode(mode), time, e=EProver(memory), reader=reader, answers=answers)
 
 

@@ -130,3 +130,10 @@ def test_one_process_serves_every_search_and_is_replaced_if_it_is_killed(prove):
     assert prove(SUBSETS, Mode.INSTANCES).method == "instances"
     process.stop_idle()
     assert not servers()
+
+
+def test_preloading_leaves_both_solvers_waiting():
+    process.stop_idle()
+    process.preload(2000)
+    commands = [one.cmdline() for one in psutil.Process().children()]
+    assert sorted(c[-2] for c in commands if str(process.CHILD) in c) == ["cvc5", "z3"]

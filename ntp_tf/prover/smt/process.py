@@ -73,6 +73,13 @@ def solve(
     return reply
 
 
+def preload(megabytes: int) -> None:
+    """Start both solvers now, at the cost of no problem's time."""
+    for solver in _idle:
+        budget = Budget(60)
+        solve("(set-logic UF)", "instances", budget, budget, megabytes, solver)
+
+
 def _take(solver: Solver) -> subprocess.Popen[bytes]:
     with contextlib.suppress(IndexError):
         return _idle[solver].pop()
