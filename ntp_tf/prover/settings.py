@@ -75,9 +75,9 @@ def _check_strategy(name: str, *, in_rounds: bool) -> None:
         raise ValueError(f"{name} may invent symbols, which rounds cannot allow")
 
 
-# Short, different attempts prove more than one long one. These lead with the greedy cover of the
-# Mizar validation problems (benchmarks/tune_schedule.py), go on with longer attempts, and end with
-# E on everything, for other domains and for models. A small problem has had its opening already.
+# Short, different attempts prove more than one long one. These lead with those that prove most
+# validation problems soonest, go on with longer attempts, and end with E on everything, for other
+# domains and for models. A small problem has had its opening already.
 _SMALL = (
     Attempt(Mode.E, "ground", 24, 1),
     Attempt(Mode.E, "unfold", 12, 1),

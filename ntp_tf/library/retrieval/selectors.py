@@ -11,7 +11,7 @@ import numpy as np
 
 from ntp_tf.library.index import Array, best
 from ntp_tf.library.retrieval.blend import retrieve
-from ntp_tf.library.retrieval.query import Query
+from ntp_tf.library.retrieval.query import Order, Query
 
 STEP_DOWN = 1e-3  # between the last fact that a finer stage scored and the first that it did not
 
@@ -63,7 +63,9 @@ class Latest:
     """No selection, as a baseline: the facts just before the goal, whatever it says."""
 
     def score(self, query: Query) -> Scores:
-        return Scores(-np.log1p(np.abs(query.distance[query.usable])))
+        placed = query.order is not Order.UNKNOWN  # if not, the goal follows the last fact
+        distance = query.distance[query.usable] if placed else len(query.index) - query.usable
+        return Scores(-np.log1p(np.abs(distance)))
 
 
 class Union:

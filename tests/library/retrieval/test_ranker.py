@@ -113,6 +113,9 @@ def test_a_restated_fact_is_ranked_once_with_the_votes_of_all_its_copies():
 def test_without_selection_the_facts_come_latest_first(library):
     order = names(Ranker(Latest(), library).rank_library(GOAL))
     assert order == [entry.name for entry in reversed(library.entries)]
+    name = list(PROOFS)[-1]
+    earlier = names(Ranker(Latest(), library).rank_library(GOAL, name))
+    assert earlier == order[order.index(name) + 1 :]
 
 
 def test_facts_beyond_the_shortlist_and_the_pool_follow_in_order(library, monkeypatch):
