@@ -54,8 +54,8 @@ class Solvers:
         if attempt.mode is not Mode.INSTANCES:
             return self._in_rounds(attempt, part, guide, share)
         if part.arithmetic or part.booleans:
-            plain = MATCH if strategy in STEERED else strategy
-            return decide(part, plain or MATCH, share, self.budget, memory)
+            for_cvc5 = strategy if strategy and strategy not in STEERED else MATCH
+            return decide(part, for_cvc5, share, self.budget, memory)
         if strategy == FINITE:
             checking = self.budget.share(2 * _CONFIRMING)
             return find_model(part, self.signature, share, checking, memory)

@@ -13,7 +13,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ntp_tf.layers.packed import Tensor
-from ntp_tf.tasks.premises.layout import PADDING
+from ntp_tf.tasks.premises.layout import PADDING, WORDS
 from ntp_tf.tasks.premises.networks.batches import ABSENT, goal_batches, span
 from ntp_tf.tasks.premises.networks.towers import SelectorNetwork, SelectorPreset, cross_entropy
 from ntp_tf.training.preset import Arrays, Batch, Size
@@ -30,7 +30,7 @@ class DeepMathPreset(SelectorPreset, frozen=True, kw_only=True):
 
     @override
     def network(self, sizes: Mapping[str, int]) -> keras.Model:
-        network = DeepMathNetwork(self, sizes["words"])
+        network = DeepMathNetwork(self, sizes[WORDS])
         blank = np.zeros((1, 1), np.int32)
         network(self._inputs(blank, blank, np.zeros((1, 1), np.float32)))
         if self.product:  # which then measures similarity from the first step
