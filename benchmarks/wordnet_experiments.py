@@ -11,7 +11,7 @@ import functools
 import multiprocessing
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import fmean, stdev
@@ -139,7 +139,7 @@ def report(work: Path) -> None:
     )
     for run in RUNS:
         scores: dict[tuple[str, int], list[Accuracy]] = defaultdict(list)
-        taught = {axiom for p in theorems_of(run.data, "train").proofs.values() for axiom in p}
+        taught = theorems_of(run.data, "train")
         for path in sorted(_answers_file(work, run, 0).parent.glob("*.npz")):
             for split, positions in read_arrays(path)[0].items():
                 theorems = theorems_of(run.data, split)
@@ -210,14 +210,24 @@ def _decoder(network: keras.Model, run: Run) -> Callable[[Arrays], NDArray[Any]]
 
 
 def _groups(
-    run: Run, split: str, answers: dict[Fact, Proof], theorems: Theorems, taught: set[Axiom]
+    run: Run, split: str, answers: dict[Fact, Proof], theorems: Theorems, train: Theorems
 ) -> Iterator[tuple[str, dict[Fact, Proof]]]:
-    """All the answers. On test also those whose axioms are all in training proofs, or not."""
+    """All the answers. On test also apart, by whether training met all that the proof uses."""
     yield split, answers
-    if split == "test" and run.setting == "paper":
+    if split != "test" or run.preset == "pointer":
+        return
+    if run.setting == "paper":
+        label, taught = "taught axioms", {a for proof in train.proofs.values() for a in proof}
         known = {goal for goal in answers if set(theorems.proofs[goal]) <= taught}
-        yield "test, taught axioms", {g: proof for g, proof in answers.items() if g in known}
-        yield "test, others", {g: proof for g, proof in answers.items() if g not in known}
+    else:
+        label, met = "known words", _constants(train.axioms.facts)
+        known = {goal for goal in answers if _constants(theorems.proofs[goal]) <= met}
+    yield f"test, {label}", {g: proof for g, proof in answers.items() if g in known}
+    yield "test, others", {g: proof for g, proof in answers.items() if g not in known}
+
+
+def _constants(axioms: Iterable[Axiom]) -> set[str]:
+    return {word for a in axioms if isinstance(a, Fact) for word in (a.left, a.right)}
 
 
 def _row(name: str, label: str, count: int, seeds: list[Accuracy]) -> None:
