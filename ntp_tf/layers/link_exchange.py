@@ -7,16 +7,7 @@ from keras import ops
 
 from ntp_tf.layers.packed import Shape, Tensor
 
-RELATIONS = 3  # the bits of a link
-
-
-def link_matrix(links: Tensor) -> Tensor:
-    """[goals, premises, nodes] bit masks as a [goals, premises, nodes * RELATIONS] matrix."""
-    bits = [[mask >> bit & 1 for bit in range(RELATIONS)] for mask in range(1 << RELATIONS)]
-    masks = ops.bitwise_and(ops.cast(links, "int32"), len(bits) - 1)
-    unpacked = ops.take(ops.array(bits, "float32"), masks, axis=0)
-    goals, premises, nodes = ops.shape(links)
-    return ops.reshape(unpacked, (goals, premises, nodes * RELATIONS))
+RELATIONS = 3  # that a premise can have to a node, each a bit of a stored link
 
 
 @keras.saving.register_keras_serializable("ntp_tf")
@@ -34,10 +25,10 @@ class Exchange(keras.layers.Layer):
     Args:
         units: the width of a node's state, and of a message.
 
-    >>> premises, nodes, ones = ops.ones((1, 3, 4)), ops.ones((1, 2, 8)), ops.ones((1, 3, 1))
-    >>> links = link_matrix(ops.array([[[1, 0], [4, 0], [0, 3]]]))
-    >>> tuple(Exchange(8)(premises, ones, nodes, links, ones)[0].shape)
-    (1, 3, 8)
+    >>> premises, belief, nodes = ops.ones((3, 4)), ops.ones((3, 1)), ops.ones((2, 8))
+    >>> links = ops.array([[0, 0, 0], [1, 0, 2], [2, 1, 0]])
+    >>> tuple(Exchange(8)(premises, belief, nodes, links)[0].shape)
+    (3, 8)
     """
 
     def __init__(self, units: int, **kwargs: Any) -> None:
@@ -48,24 +39,30 @@ class Exchange(keras.layers.Layer):
         self.reply = keras.layers.Dense(RELATIONS * units)
 
     def build(self, premises_shape: Shape) -> None:
-        self.update.build((None, None, self.units + RELATIONS * (premises_shape[-1] + 1)))
-        self.normalise.build((None, None, self.units))
-        self.reply.build((None, None, self.units))
+        self.update.build((None, self.units + RELATIONS * (premises_shape[-1] + 1)))
+        self.normalise.build((None, self.units))
+        self.reply.build((None, self.units))
 
     def call(
-        self, premises: Tensor, belief: Tensor, nodes: Tensor, links: Tensor, degree: Tensor
+        self, premises: Tensor, belief: Tensor, nodes: Tensor, links: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """`links` is a `link_matrix` and `degree` its row sums. Returns messages and nodes."""
-        goals, count = ops.shape(nodes)[:2]
+        """Returns each premise's message, and the new nodes.
+
+        A row of `links` is a premise, a node and a relation; or all -1, as padding. Many graphs can
+        lie end to end. They are listed, not a matrix, since under 1% of the pairs are linked.
+        """
+        premise, slot = links[:, 0], ops.maximum(links[:, 1] * RELATIONS + links[:, 2], -1)
+        count, slots = ops.shape(premises)[0], ops.shape(nodes)[0] * RELATIONS
         sent = ops.concatenate([premises * belief, belief], axis=-1)
-        heard = ops.swapaxes(ops.matmul(ops.swapaxes(sent, 1, 2), links), 1, 2)
-        total, mass = heard[..., :-1], heard[..., -1:]
+        heard = ops.segment_sum(ops.take(sent, premise, axis=0), slot, slots)
+        total, mass = heard[:, :-1], heard[:, -1:]
         summary = ops.concatenate([total / (mass + 0.3), ops.log1p(4 * mass)], axis=-1)
-        summary = ops.reshape(summary, (goals, count, RELATIONS * sent.shape[-1]))
+        summary = ops.reshape(summary, (-1, RELATIONS * sent.shape[-1]))
         nodes = nodes + self.update(ops.concatenate([nodes, summary], axis=-1))
-        replies = self.reply(self.normalise(nodes))
-        replies = ops.reshape(replies, (goals, count * RELATIONS, self.units))
-        return ops.matmul(links, replies) * ops.rsqrt(1 + degree), nodes
+        replies = ops.reshape(self.reply(self.normalise(nodes)), (-1, self.units))
+        messages = ops.segment_sum(ops.take(replies, slot, axis=0), premise, count)
+        degree = ops.segment_sum(ops.ones_like(slot, "float32"), premise, count)
+        return messages * ops.rsqrt(1 + degree)[:, None], nodes
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units}

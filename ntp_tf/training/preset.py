@@ -45,7 +45,7 @@ class Preset(msgspec.Struct, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def batches(self, arrays: Arrays, size: int, rng: np.random.Generator) -> Iterator[Batch]:
-        """One shuffled pass over a part. Keep the shapes fixed, so that JAX compiles once."""
+        """One shuffled pass over a part. Keep the shapes few, since JAX compiles for each."""
         raise NotImplementedError
 
     def encoder(self, vocabularies: Vocabularies) -> Any:

@@ -14,6 +14,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from ntp_tf.layers.link_exchange import RELATIONS
 from ntp_tf.library.retrieval.embeddings import EMBED_PREMISE
 from ntp_tf.library.retrieval.network import RANK
 from ntp_tf.tasks.premises.features import WordEncoder
@@ -125,7 +126,7 @@ class GraphSignatures(TextSignatures):
         sizes: tf.Tensor,
     ) -> Tensors:
         arrays = (signals, feature_nodes, proof_nodes, feature_links, proof_links, sizes)
-        graph = _zero_padded(dict(zip(_GRAPH_SPECS, arrays, strict=True)))
+        graph = _end_to_end(dict(zip(_GRAPH_SPECS, arrays, strict=True)))
         return {"scores": self.network.rank(self.compare(conjecture, premises), graph)[..., 0]}
 
 
@@ -147,11 +148,21 @@ def _graph(record: Mapping[str, tf.Tensor]) -> dict[str, tf.Tensor]:
     return {name: values[None] for name, values in graph.items()}
 
 
-def _zero_padded(graph: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
-    """TF Serving pads a batch with each tensor's first element, and the network wants zeros."""
+def _end_to_end(graph: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
+    """A request's graphs as the network takes them, with lists of links.
+
+    TF Serving pads a batch with each tensor's first element, so `sizes` says what is real.
+    """
     premises = tf.sequence_mask(graph["sizes"][:, 0], tf.shape(graph["signals"])[1])[..., None]
     graph["signals"] *= tf.cast(premises, tf.float32)
     for place, kind in enumerate(NODES, 1):
         nodes = tf.sequence_mask(graph["sizes"][:, place], tf.shape(graph[f"{kind}_nodes"])[1])
-        graph[f"{kind}_links"] *= tf.cast(premises & nodes[:, None], tf.uint8)
+        masks = graph[f"{kind}_links"] * tf.cast(premises & nodes[:, None], tf.uint8)
+        linked = tf.cast(tf.where(masks), tf.int32)
+        bits = tf.cast(tf.gather_nd(masks, linked), tf.int32)[:, None] // 2 ** np.arange(RELATIONS)
+        link, relation = tf.unstack(tf.cast(tf.where(bits % 2), tf.int32), 2, axis=1)
+        goal, premise, node = tf.unstack(tf.gather(linked, link), 3, axis=1)
+        ends = [goal * tf.shape(masks)[1] + premise, goal * tf.shape(masks)[2] + node]
+        graph[f"{kind}_links"] = tf.stack([*ends, relation], axis=1)
+        graph[f"{kind}_nodes"] = tf.reshape(graph[f"{kind}_nodes"], [-1, NODE_WIDTH])
     return graph

@@ -4,13 +4,13 @@ import pytest
 from msgspec.structs import replace
 
 from ntp_tf.errors import InputError
-from ntp_tf.layers.link_exchange import Exchange, link_matrix
+from ntp_tf.layers.link_exchange import Exchange
 from ntp_tf.library.retrieval import shortlist
 from ntp_tf.tasks.premises import layout
 from ntp_tf.tasks.premises.networks.batches import ABSENT, collect
 from ntp_tf.tasks.premises.networks.deepmath import Draws
 from ntp_tf.tasks.premises.networks.presets import PRESETS
-from ntp_tf.tasks.premises.networks.reranker import all_in_top_32, both_losses
+from ntp_tf.tasks.premises.networks.reranker import all_in_top_32, both_losses, thinned
 
 SIZES = {"words": 20}
 
@@ -22,14 +22,15 @@ def test_the_network_and_the_library_agree_on_the_graph():
 
 def test_messages_pass_only_between_premises_that_share_a_node():
     keras.utils.set_random_seed(0)
-    exchange, links = Exchange(8), link_matrix(np.array([[[1, 0], [4, 0], [0, 3]]], np.uint8))
-    assert np.array_equal(links[0, 2], [0, 0, 0, 1, 1, 0])
+    exchange, links = Exchange(8), np.array([[0, 0, 0], [1, 0, 2], [2, 1, 0], [2, 1, 1]])
 
-    def messages(layer, first):
-        premises = np.array([[[first] * 4, [1] * 4, [2] * 4]], np.float32)
-        ones = np.ones((1, 3, 1), np.float32)
-        return layer(premises, ones, np.ones((1, 2, 8), np.float32), links, ones)[0].numpy()[0]
+    def messages(layer, first, links=links):
+        premises = np.array([[first] * 4, [1] * 4, [2] * 4], np.float32)
+        belief, nodes = np.ones((3, 1), np.float32), np.ones((2, 8), np.float32)
+        return layer(premises, belief, nodes, links)[0].numpy()
 
+    padded = np.pad(links, ((0, 2), (0, 0)), constant_values=-1)
+    assert np.array_equal(messages(exchange, 5, padded), messages(exchange, 5))
     changed = (messages(exchange, 0) != messages(exchange, 5)).any(axis=1)
     assert changed.tolist() == [True, True, False]
     copy = keras.saving.deserialize_keras_object(keras.saving.serialize_keras_object(exchange))
@@ -69,6 +70,19 @@ def test_the_bias_is_the_odds_with_which_pairs_are_really_drawn():
     rows = np.array([numbers[text] for text in ("common", "p120", "p300")])  # listed or not
     unneeded = np.mean([np.isin(rows, pool) for pool in pools], axis=0)
     np.testing.assert_allclose(draws.pairs([100], rows)[1][0], -np.log(unneeded), atol=0.25)
+
+
+def test_a_thinned_shortlist_keeps_what_is_needed_and_knows_the_chances_of_the_rest():
+    needed, rng = np.isin(np.arange(400), [3, 390]), np.random.default_rng(0)
+    counted = np.zeros(400)
+    for _ in range(2000):
+        taken, chances = thinned(needed, 80, rng)
+        assert len(taken) == 80
+        assert {3, 390} <= set(taken)
+        counted[taken] += 1 / chances / 2000
+    counted[needed] = 1
+    np.testing.assert_allclose(counted.reshape(-1, 50).mean(axis=1), 1, atol=0.05)
+    assert thinned(needed[:80], 80, rng)[1].tolist() == [1] * 80
 
 
 def test_a_reranker_refuses_records_without_a_graph():

@@ -133,8 +133,21 @@ def test_a_served_score_is_the_logit_of_training(name):
     arrays = collect([dict.fromkeys(GRAPH, b"") | graph | record], {})
     arrays["words"] = encoder.padded(["q(p)", *formulas])
     inputs, _ = next(preset.batches(arrays, 1, np.random.default_rng(0)))
-    logits = network(inputs) - inputs["bias"] if "bias" in inputs else network(inputs)[..., 1]
+    logits = (network(inputs) if "deepmath" in name else network(inputs)[..., 1]) - inputs["bias"]
     np.testing.assert_allclose(served["score"], logits[0, :4], rtol=1e-4)
+
+
+def test_a_batch_of_graphs_ranks_as_each_record_is_served(records):
+    preset, kept = replace(PRESETS["reranker-small"], drawn=48), records["train"][:5]
+    network, encoder = preset.network({"words": 5}), preset.encoder({"words": list("01pq(")})
+    rng = np.random.default_rng(0)
+    network.set_weights([w + rng.normal(0, 0.2, w.shape) for w in network.get_weights()])
+    served = preset.signatures(network, encoder)["examples"](kept)["scores"].numpy()
+    arrays = encoder.arrays([tf.io.parse_example(kept, FEATURES)])
+    inputs, labels = next(preset.batches(arrays, 5, np.random.default_rng(0)))
+    order, real = np.random.default_rng(0).permutation(5), labels[:, : served.shape[1]] >= 0
+    logits = network(inputs).numpy()[:, : served.shape[1], 0]
+    np.testing.assert_allclose(served[order][real], logits[real], atol=1e-3)
 
 
 def test_texts_only_gives_each_theorem_once_and_no_graph(source, tmp_path):
@@ -146,7 +159,7 @@ def test_texts_only_gives_each_theorem_once_and_no_graph(source, tmp_path):
     assert {each[name].bytes_list.value[0] for each in features for name in GRAPH} == {b""}
 
 
-@pytest.mark.parametrize("name", ["", "_deepmath1", "_deepmath2"])
+@pytest.mark.parametrize("name", ["", "_cpu", "_deepmath1", "_deepmath2"])
 def test_the_full_configs_are_valid(name):
     config = load(PIPELINES / f"premises{name}.toml")
     assert TASK.complete(config, Path()).search["selector"] == (

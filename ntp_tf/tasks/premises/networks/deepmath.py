@@ -13,12 +13,10 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ntp_tf.layers.packed import Tensor
-from ntp_tf.tasks.premises.layout import PADDING, WORDS
-from ntp_tf.tasks.premises.networks.batches import ABSENT, goal_batches, span
+from ntp_tf.tasks.premises.layout import WORDS
+from ntp_tf.tasks.premises.networks.batches import ABSENT, goal_batches, packed, span
 from ntp_tf.tasks.premises.networks.towers import SelectorNetwork, SelectorPreset, cross_entropy
 from ntp_tf.training.preset import Arrays, Batch, Size
-
-_ROUNDED = 2048  # words, so that JAX compiles only a few shapes
 
 
 class DeepMathPreset(SelectorPreset, frozen=True, kw_only=True):
@@ -53,13 +51,8 @@ class DeepMathPreset(SelectorPreset, frozen=True, kw_only=True):
     def _inputs(
         self, conjectures: NDArray[Any], premises: NDArray[Any], bias: NDArray[Any]
     ) -> dict[str, NDArray[Any]]:
-        inputs = {"bias": bias}
-        for name, rows in (("conjecture", conjectures), ("premise", premises)):
-            gapped = np.pad(rows.astype(np.int32), ((0, 0), (self.window // 2, 0)))
-            kept = (gapped != PADDING) | (np.arange(gapped.shape[1]) < self.window // 2)
-            inputs[name] = _rounded(gapped[kept])
-            inputs[f"whose_{name}"] = _rounded(np.nonzero(kept)[0].astype(np.int32))
-        return inputs
+        texts = packed("conjecture", conjectures, self.window)
+        return texts | packed("premise", premises, self.window) | {"bias": bias}
 
 
 class Draws:
@@ -101,10 +94,6 @@ class Draws:
         missed = self._missed[pool]
         odds = (1 - (1 - self._positive[goals, None]) * missed) / (1 - (1 - negative) * missed)
         return labels, np.log(odds).astype(np.float32)
-
-
-def _rounded(values: NDArray[Any]) -> NDArray[Any]:
-    return np.pad(values, (0, _ROUNDED - len(values) % _ROUNDED))
 
 
 class DeepMathNetwork(SelectorNetwork):

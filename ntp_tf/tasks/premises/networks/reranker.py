@@ -11,9 +11,10 @@ import keras
 import msgspec
 import numpy as np
 from keras import layers, ops
+from numpy.typing import NDArray
 
 from ntp_tf.errors import InputError
-from ntp_tf.layers.link_exchange import Exchange, link_matrix
+from ntp_tf.layers.link_exchange import Exchange
 from ntp_tf.layers.packed import Tensor
 from ntp_tf.tasks.premises.layout import (
     GRAPH,
@@ -25,9 +26,16 @@ from ntp_tf.tasks.premises.layout import (
     WORDS,
     Unit,
 )
-from ntp_tf.tasks.premises.networks.batches import collect, goal_batches, shortlist_graphs, texts
+from ntp_tf.tasks.premises.networks.batches import (
+    ABSENT,
+    collect,
+    goal_batches,
+    listed,
+    packed,
+    shortlist_graphs,
+    span,
+)
 from ntp_tf.tasks.premises.networks.towers import (
-    Convolutions,
     SelectorNetwork,
     SelectorPreset,
     cross_entropy,
@@ -49,6 +57,7 @@ class RerankerPreset(SelectorPreset, frozen=True, kw_only=True):
     hidden: Size = 96
     product: bool = True
     premises: Size = 768
+    drawn: Size = 160  # of them for a goal in training, which takes time in proportion
     hide_words: Share = 0.2  # in training, each word is unknown to a goal with this chance
     hide_all: Share = 0.1  # and all of them with this one
     units: Size = 72
@@ -63,15 +72,16 @@ class RerankerPreset(SelectorPreset, frozen=True, kw_only=True):
     def network(self, sizes: Mapping[str, int]) -> keras.Model:
         network = RerankerNetwork(self, sizes[WORDS])
         blank = {"conjecture": "", "premise": [""], "needed": [0], **dict.fromkeys(GRAPH, b"")}
+        blank["signals"] = np.zeros(SIGNALS, np.float16).tobytes()
         arrays = collect([blank], {}) | {"words": np.zeros((2, self.length), np.int32)}
-        network(batch(arrays, [0], 2)[0])
+        network(self._batch(arrays, [0], np.random.default_rng(0))[0])
         return network
 
     @override
     def batches(self, arrays: Arrays, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         if not len(arrays["signals"]):
             raise InputError("a reranker cannot learn from records that were made `texts_only`")
-        return (batch(arrays, goals, self.premises) for goals in goal_batches(arrays, size, rng))
+        return (self._batch(arrays, goals, rng) for goals in goal_batches(arrays, size, rng))
 
     @override
     def compile(self, network: keras.Model, optimizer: keras.optimizers.Optimizer) -> None:
@@ -94,10 +104,38 @@ class RerankerPreset(SelectorPreset, frozen=True, kw_only=True):
         }
         return requests
 
+    def _batch(self, arrays: Arrays, goals: Sequence[int], rng: np.random.Generator) -> Batch:
+        shape = (len(goals), min(self.drawn, self.premises))
+        places, bias = np.full(shape, -1), np.zeros(shape, np.float32)
+        for line, goal in enumerate(goals):
+            needed = arrays["needed"][span(arrays, "needed", goal)][: self.premises]
+            taken, chances = thinned(needed > 0, shape[1], rng)
+            places[line, : len(taken)], bias[line, : len(taken)] = taken, -np.log(chances)
+        words, rows = arrays["words"], listed(arrays, "premise", goals, places, 0)
+        inputs = {
+            **packed("conjecture", words[arrays["conjecture"][goals]], self.window),
+            **packed("premise", words[rows.ravel()], self.window),
+            **shortlist_graphs(arrays, goals, places),
+            "bias": bias,
+        }
+        return inputs, listed(arrays, "needed", goals, places, ABSENT).astype(np.float32)
 
-def batch(arrays: Arrays, goals: Sequence[int], premises: int) -> Batch:
-    words, labels = texts(arrays, goals, premises)
-    return words | shortlist_graphs(arrays, goals, premises), labels
+
+def thinned(
+    needed: NDArray[Any], size: int, rng: np.random.Generator
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Places in a shortlist, and for each its chance to be drawn if it were not needed.
+
+    All needed premises are taken, and the others in inverse proportion to their rank. Messages are
+    weighted by belief, so the network hardly notices that unlikely premises are missing.
+    """
+    ranks = np.arange(1, len(needed) + 1)
+    if len(needed) <= size:
+        return ranks - 1, np.ones(len(needed))
+    keys = rng.random(len(needed)) * ranks
+    order = np.argsort(np.where(needed, -1, keys), kind="stable")
+    taken = np.sort(order[:size])
+    return taken, np.minimum(1, keys[order[size]] / ranks[taken])
 
 
 def both_losses(labels: Tensor, logits: Tensor) -> Tensor:
@@ -133,14 +171,15 @@ class Round(layers.Layer):
         graphs: list[list[Tensor]],
         training: bool = False,
     ) -> tuple[Tensor, list[list[Tensor]]]:
-        """Each of `graphs` is the nodes, links and degrees of one kind of node."""
+        """Each of `graphs` is the nodes and links of one kind of node."""
         premises = self.normalise(state)
         belief = ops.sigmoid(prior + self.believe(premises)) * present
+        flat = ops.reshape(premises, (-1, premises.shape[-1])), ops.reshape(belief, (-1, 1))
         messages, updated = [], []
-        for exchange, (nodes, links, degree) in zip(self.exchanges, graphs, strict=True):
-            message, nodes = exchange(premises, belief, nodes, links, degree)
-            messages.append(message)
-            updated.append([nodes, links, degree])
+        for exchange, (nodes, links) in zip(self.exchanges, graphs, strict=True):
+            message, nodes = exchange(*flat, nodes, links)
+            messages.append(ops.reshape(message, ops.shape(premises)))
+            updated.append([nodes, links])
         mass = ops.sum(belief, axis=1, keepdims=True)
         mean = ops.sum(premises * belief, axis=1, keepdims=True) / (mass + 1)
         hidden = self.widen(ops.concatenate([premises, *messages], axis=-1))
@@ -149,9 +188,10 @@ class Round(layers.Layer):
 
 
 class RerankerNetwork(SelectorNetwork):
-    """Maps word numbers `conjecture` [goals, L] and `premise` [goals, N, L] to N pairs of logits.
+    """Maps conjectures and N premises of each, all end to end, to logits [goals, N, 2].
 
-    The first logit of a pair ranks the premise. The second is from the two texts alone.
+    The first logit of a pair ranks the premise. The second is from the two texts alone. Both have
+    the draw's `bias` added, so that without it they are calibrated on a whole shortlist.
     """
 
     preset: RerankerPreset
@@ -183,38 +223,35 @@ class RerankerNetwork(SelectorNetwork):
         present, prior = signals[..., :1], BLEND_SCALE * signals[..., -1:]
         evidence = ops.concatenate([2 * signals - 0.5, self.drop(pairs, training=training)], -1)
         state = self.narrow(self.widen(evidence))
-        graphs = []
-        for kind, dense in zip(NODES, self.node_inputs, strict=True):
-            links = link_matrix(graph[f"{kind}_links"])
-            nodes = dense(2 * ops.cast(graph[f"{kind}_nodes"], "float32"))
-            graphs.append([nodes, links, ops.sum(links, axis=-1, keepdims=True)])
+        graphs = [
+            [dense(2 * ops.cast(graph[f"{kind}_nodes"], "float32")), graph[f"{kind}_links"]]
+            for kind, dense in zip(NODES, self.node_inputs, strict=True)
+        ]
         for each in self.rounds:
             state, graphs = each(state, prior, present, graphs, training=training)
         logits = prior + self.correction(self.normalise(state))
         return ops.concatenate([logits, self.text_logits(pairs)], axis=-1)
 
     def call(self, inputs: Mapping[str, Tensor], training: bool = False) -> Tensor:
-        conjecture = ops.cast(inputs["conjecture"], "int32")
-        premise = ops.cast(inputs["premise"], "int32")
+        goals, count = ops.shape(inputs["bias"])
+        conjecture, premise = inputs["conjecture"], inputs["premise"]
         if training and (self.preset.hide_words or self.preset.hide_all):
-            conjecture, premise = self._hide(conjecture, premise)
-        goals, count, length = ops.shape(premise)
-        premises = self._embed(self.premise_tower, ops.reshape(premise, (goals * count, length)))
-        premises = ops.reshape(premises, (goals, count, premises.shape[-1]))
-        pairs = self.compare(self._embed(self.conjecture_tower, conjecture), premises)
-        return self.rank(pairs, inputs, training)
+            known = self._known(goals)
+            conjecture = ops.take(known, inputs["whose_conjecture"] * self.word_count + conjecture)
+            premise = ops.take(known, inputs["whose_premise"] // count * self.word_count + premise)
+        conjectures = self.embed_packed(
+            self.conjecture_tower, conjecture, inputs["whose_conjecture"], goals
+        )
+        premises = self.embed_packed(
+            self.premise_tower, premise, inputs["whose_premise"], goals * count
+        )
+        pairs = self.compare(conjectures, ops.reshape(premises, (goals, count, premises.shape[-1])))
+        return self.rank(pairs, inputs, training) + inputs["bias"][..., None]
 
-    def _embed(self, tower: Convolutions, words: Tensor) -> Tensor:
-        return ops.max(self._convolved(tower, words), axis=1)
-
-    def _hide(self, conjecture: Tensor, premise: Tensor) -> tuple[Tensor, Tensor]:
-        """Make some words unknown throughout a goal's texts, as they are in a new domain."""
-        goals = ops.shape(conjecture)[0]
+    def _known(self, goals: Tensor) -> Tensor:
+        """For each goal a numbering of the words in which some are unknown, as in a new domain."""
         numbers = ops.arange(self.word_count, dtype="int32")
         chance = keras.random.uniform((goals, self.word_count), seed=self.seeds)
         # Padding is never hidden, so its draw is free to decide for the goal as a whole.
         hidden = (chance < self.preset.hide_words) | (chance[:, :1] < self.preset.hide_all)
-        renumbered = ops.where(hidden & (numbers >= len(RESERVED)), UNKNOWN, numbers)
-        flat = ops.take_along_axis(renumbered, ops.reshape(premise, (goals, -1)), axis=1)
-        conjecture = ops.take_along_axis(renumbered, conjecture, axis=1)
-        return conjecture, ops.reshape(flat, ops.shape(premise))
+        return ops.where(hidden & (numbers >= len(RESERVED)), UNKNOWN, numbers)

@@ -113,7 +113,9 @@ class SelectorNetwork(keras.Model):
 
         `formula` says whose each word is. No work or memory goes into making their lengths equal.
         """
-        return ops.relu(ops.segment_max(self._convolved(tower, words[None])[0], formula, count))
+        present = ops.cast(words != PADDING, "float32")[None, :, None]
+        convolved = tower(self.words(words[None]), present)[0]
+        return ops.relu(ops.segment_max(convolved, formula, count))
 
     def compare(self, conjectures: Tensor, premises: Tensor) -> Tensor:
         """What is known of each pair, from [goals, D] and [goals, N, D] embeddings."""
@@ -122,6 +124,3 @@ class SelectorNetwork(keras.Model):
     def text_logits(self, pairs: Tensor) -> Tensor:
         """[goals, N, 1], from the two texts alone."""
         raise NotImplementedError
-
-    def _convolved(self, tower: Convolutions, words: Tensor) -> Tensor:
-        return tower(self.words(words), ops.cast(words != PADDING, "float32")[..., None])
