@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Searches:
+class Trials:
     theorems: Theorems
     folder: Path
     seconds: float

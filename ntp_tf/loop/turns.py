@@ -11,7 +11,7 @@ from ntp_tf.errors import InputError
 from ntp_tf.inference.models import ModelLocation, versions
 from ntp_tf.library.store import create_library, is_library, locked, save_contents
 from ntp_tf.loop.lessons import TASKS, Lessons, write_proofs
-from ntp_tf.loop.proving import PROVER, Searches
+from ntp_tf.loop.proving import PROVER, Trials
 from ntp_tf.loop.report import Counts, Report, Turn
 from ntp_tf.loop.theorems import Proofs, Theorems
 from ntp_tf.tasks.clauses.examples import held_out_sample
@@ -82,7 +82,7 @@ class Loop:
     def _new_proofs(self, old: Proofs) -> dict[str, list[str]]:
         log.info("Proving training theorems")
         unproved = [name for name in self._names("train") if name not in old]
-        new = self._searches.proofs(PROVER, unproved, self._models, self._library)
+        new = self._trials.proofs(PROVER, unproved, self._models, self._library)
         log.info("  %d of %d proved", len(new), len(unproved))
         if not old and not new:
             raise InputError("no problem was proved, so there is nothing to learn from")
@@ -92,7 +92,7 @@ class Loop:
         new = report.pending or {}
         self._store(proofs := {**report.proofs, **new})
         # These only measure the networks' accuracy. Nothing is trained on them.
-        valid = self._searches.proofs(PROVER, self._names("valid"), self.start, self._library)
+        valid = self._trials.proofs(PROVER, self._names("valid"), self.start, self._library)
         lessons = Lessons(
             self.theorems, self.root, self.configs, self.start, self._library, self.seconds
         )
@@ -106,11 +106,11 @@ class Loop:
 
     def _counts(self, split: Split) -> Counts:
         log.info("Measuring on %s: the prover, the untrained one and a peer", split)
-        searches, names = self._searches, self._names(split)
-        systems = ((PROVER, self._models), (PROVER, self.start), (searches.peer, None))
-        found = (searches.proofs(label, names, models, self._library) for label, models in systems)
+        trials, names = self._trials, self._names(split)
+        systems = ((PROVER, self._models), (PROVER, self.start), (trials.peer, None))
+        found = (trials.proofs(label, names, models, self._library) for label, models in systems)
         prover, untrained, peer = map(len, found)
-        return Counts(len(names), self.seconds, prover, untrained, peer, searches.peer)
+        return Counts(len(names), self.seconds, prover, untrained, peer, trials.peer)
 
     def _names(self, split: Split) -> list[str]:
         held_out = min(held_out_sample(self.sample) or HELD_OUT, HELD_OUT)
@@ -131,5 +131,5 @@ class Loop:
         return self.root / "library" if self.theorems.ordered else None
 
     @cached_property
-    def _searches(self) -> Searches:
-        return Searches(self.theorems, self.root / "bench", self.seconds, self.jobs)
+    def _trials(self) -> Trials:
+        return Trials(self.theorems, self.root / "bench", self.seconds, self.jobs)

@@ -1,5 +1,5 @@
 from ntp_tf.corpora.splits import split_of
-from ntp_tf.loop.proving import PROVER, Searches
+from ntp_tf.loop.proving import PROVER, Trials
 from ntp_tf.loop.theorems import Theorems
 
 
@@ -13,7 +13,7 @@ def test_a_folders_proofs_join_the_library_by_content_and_bad_files_are_named(tm
     theorems = Theorems(folder)
     names = [bad, *(name for name in theorems.names("train", 3) if name != bad)]
 
-    proofs = Searches(theorems, tmp_path / "bench", 5, 1).proofs(PROVER, names, None, None)
+    proofs = Trials(theorems, tmp_path / "bench", 5, 1).proofs(PROVER, names, None, None)
     assert list(proofs) == names[1:]
     assert f"skipped {bad}" in caplog.text
     library = theorems.library(proofs)
