@@ -10,6 +10,19 @@ from ntp_tf.layers.packed import Shape, Tensor
 RELATIONS = 3  # that a premise can have to a node, each a bit of a stored link
 
 
+def _carried(values: Tensor, source: Tensor, target: Tensor, count: Any) -> Tensor:
+    """For each of `count` targets, the sum of its sources' `values`. A link at -1 is padding."""
+    if keras.backend.backend() != "tensorflow":
+        return ops.segment_sum(ops.take(values, source, axis=0), target, count)
+    import tensorflow as tf
+
+    # The same, without a row for each link, whose gradient would take most of a CPU's time.
+    ends = tf.cast(tf.maximum(tf.stack([target, source], axis=1), 0), tf.int64)
+    shape = tf.cast(tf.stack([count, tf.shape(values)[0]]), tf.int64)
+    matrix = tf.SparseTensor(ends, tf.cast(target >= 0, values.dtype), shape)
+    return tf.ensure_shape(tf.sparse.sparse_dense_matmul(matrix, values), [None, values.shape[1]])
+
+
 @keras.saving.register_keras_serializable("ntp_tf")
 class Exchange(keras.layers.Layer):
     """Premises update the nodes that they link to, and then hear from them.
@@ -53,14 +66,12 @@ class Exchange(keras.layers.Layer):
         """
         premise, slot = links[:, 0], ops.maximum(links[:, 1] * RELATIONS + links[:, 2], -1)
         count, slots = ops.shape(premises)[0], ops.shape(nodes)[0] * RELATIONS
-        sent = ops.concatenate([premises * belief, belief], axis=-1)
-        heard = ops.segment_sum(ops.take(sent, premise, axis=0), slot, slots)
-        total, mass = heard[:, :-1], heard[:, -1:]
+        total, mass = (_carried(x, premise, slot, slots) for x in (premises * belief, belief))
         summary = ops.concatenate([total / (mass + 0.3), ops.log1p(4 * mass)], axis=-1)
-        summary = ops.reshape(summary, (-1, RELATIONS * sent.shape[-1]))
+        summary = ops.reshape(summary, (-1, RELATIONS * summary.shape[-1]))
         nodes = nodes + self.update(ops.concatenate([nodes, summary], axis=-1))
         replies = ops.reshape(self.reply(self.normalise(nodes)), (-1, self.units))
-        messages = ops.segment_sum(ops.take(replies, slot, axis=0), premise, count)
+        messages = _carried(replies, slot, premise, count)
         degree = ops.segment_sum(ops.ones_like(slot, "float32"), premise, count)
         return messages * ops.rsqrt(1 + degree)[:, None], nodes
 
