@@ -70,13 +70,12 @@ def cross_entropy(labels: Tensor, logits: Tensor) -> Tensor:
 
 
 class Convolutions(keras.layers.Layer):
-    """Convolutions with ReLU. Their output is zero at padding, which thus changes nothing."""
+    """Convolutions with ReLU between them. Each reads zeros at padding, which changes nothing."""
 
     def __init__(self, preset: SelectorPreset) -> None:
         super().__init__()
         self.stack = [
-            keras.layers.Conv1D(width, preset.window, padding="same", activation="relu")
-            for width in preset.widths
+            keras.layers.Conv1D(width, preset.window, padding="same") for width in preset.widths
         ]
 
     def build(self, x_shape: tuple[int, ...]) -> None:
@@ -85,10 +84,9 @@ class Convolutions(keras.layers.Layer):
             x_shape = (*x_shape[:-1], convolution.filters)
 
     def call(self, x: Tensor, present: Tensor) -> Tensor:
-        x = x * present
-        for convolution in self.stack:
-            x = convolution(x) * present
-        return x
+        for convolution in self.stack[:-1]:
+            x = ops.relu(convolution(x * present))
+        return self.stack[-1](x * present)
 
 
 class SelectorNetwork(keras.Model):
@@ -113,9 +111,10 @@ class SelectorNetwork(keras.Model):
 
         `formula` says whose each word is. No work or memory goes into making their lengths equal.
         """
-        present = ops.cast(words != PADDING, "float32")[None, :, None]
-        convolved = tower(self.words(words[None]), present)[0]
-        return ops.relu(ops.segment_max(convolved, formula, count))
+        real = words != PADDING
+        convolved = tower(self.words(words[None]), ops.cast(real, "float32")[None, :, None])[0]
+        # The last ReLU follows the maximum, where it has far fewer numbers to do.
+        return ops.relu(ops.segment_max(convolved, ops.where(real, formula, -1), count))
 
     def compare(self, conjectures: Tensor, premises: Tensor) -> Tensor:
         """What is known of each pair, from [goals, D] and [goals, N, D] embeddings."""
