@@ -25,7 +25,7 @@ from ntp_tf.training import trainer
 from ntp_tf.training.components import examples, gate, incumbent
 from ntp_tf.training.components.pusher import AtomicPush
 from ntp_tf.training.config import Config, convert
-from ntp_tf.training.digests import PROVING, code_digest, data_digest
+from ntp_tf.training.digests import NETWORKS, PROVING, code_digest, data_digest
 from ntp_tf.training.published import identity, served
 from ntp_tf.training.task import AnyTask, step_settings
 
@@ -79,7 +79,7 @@ class _Steps:
     def prepare(self) -> None:
         config = self.config
         data = convert(config.data, self.task.data_type, "data")
-        digest = data_digest(data) + (code_digest(self.modules) if data.generated else "")
+        digest = data_digest(data) + (code_digest(self.modules, NETWORKS) if data.generated else "")
         gather = examples.gather_examples(settings=self.settings("data", "platform"), digest=digest)
         self.examples = self.add("ExampleGen", gather)["examples"]
         self.schema = self.add("Schema", examples.curated_schema(text=self.task.schema))["schema"]

@@ -13,6 +13,8 @@ from ntp_tf.errors import InputError
 
 # Changing how proofs are searched for must rerun the gate, but not the training.
 PROVING = r"ntp_tf\.(prover|bench|jobs|api|inference|tasks\.\w+\.(gate|examples))\b"
+# Nor may changing a network write the records again.
+NETWORKS = r"ntp_tf\.(layers|tasks\.\w+\.(networks|signatures))\b"
 _PACKAGE = Path(__file__).parents[1]
 
 
