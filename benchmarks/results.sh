@@ -64,7 +64,7 @@ for run; do
     why3e)
         bench tptp --corpus "$data/why3e" --split test --sample 60 --time 2 -s E-auto ;;
     selectors)
-        with_library hard "$mizar" mizar40 --time 1 --sample 300 \
+        with_library hard "$mizar" mizar40 --time 1 --sample 300 -s E-auto \
             -s e,selector=latest -s switched,selector=latest \
             -s "e,selector=$DEEPMATH1" -s "switched,selector=$DEEPMATH1" \
             -s "e,selector=$DEEPMATH2" -s "switched,selector=$DEEPMATH2" ;;

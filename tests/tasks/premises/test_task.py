@@ -57,6 +57,7 @@ def trained(request, records, tmp_path_factory):
     """The exported model, and its validation loss before and after training."""
     train = Train(steps=40, batch_size=4, learning_rate=0.005)
     network = {"preset": request.param, "premises": 48, "length": 40}
+    network |= {"drawn": 24} if "reranker" in request.param else {}
     config = TASK.complete(Config("premises", network=network, train=train), Path())
     preset = config.preset(PRESETS)
     words = word_counts(list(FORMULAS.values()), preset.unit)
@@ -138,7 +139,7 @@ def test_a_served_score_is_the_logit_of_training(name):
 
 
 def test_a_batch_of_graphs_ranks_as_each_record_is_served(records):
-    preset, kept = replace(PRESETS["reranker-small"], drawn=48), records["train"][:5]
+    preset, kept = PRESETS["reranker-small"], records["train"][:5]
     network, encoder = preset.network({"words": 5}), preset.encoder({"words": list("01pq(")})
     rng = np.random.default_rng(0)
     network.set_weights([w + rng.normal(0, 0.2, w.shape) for w in network.get_weights()])

@@ -57,7 +57,7 @@ class RerankerPreset(SelectorPreset, frozen=True, kw_only=True):
     hidden: Size = 96
     product: bool = True
     premises: Size = 768
-    drawn: Size = 160  # of them for a goal in training, which takes time in proportion
+    drawn: Size | None = None  # train on only so many of them for each goal, which is faster
     hide_words: Share = 0.2  # in training, each word is unknown to a goal with this chance
     hide_all: Share = 0.1  # and all of them with this one
     units: Size = 72
@@ -105,7 +105,7 @@ class RerankerPreset(SelectorPreset, frozen=True, kw_only=True):
         return requests
 
     def _batch(self, arrays: Arrays, goals: Sequence[int], rng: np.random.Generator) -> Batch:
-        shape = (len(goals), min(self.drawn, self.premises))
+        shape = (len(goals), min(self.drawn or self.premises, self.premises))
         places, bias = np.full(shape, -1), np.zeros(shape, np.float32)
         for line, goal in enumerate(goals):
             needed = arrays["needed"][span(arrays, "needed", goal)][: self.premises]
@@ -126,8 +126,7 @@ def thinned(
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Places in a shortlist, and for each its chance to be drawn if it were not needed.
 
-    All needed premises are taken, and the others in inverse proportion to their rank. Messages are
-    weighted by belief, so the network hardly notices that unlikely premises are missing.
+    All needed premises are taken, and the others in inverse proportion to their rank.
     """
     ranks = np.arange(1, len(needed) + 1)
     if len(needed) <= size:
