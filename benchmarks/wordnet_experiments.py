@@ -139,13 +139,13 @@ def report(work: Path) -> None:
     )
     for run in RUNS:
         scores: dict[tuple[str, int], list[Accuracy]] = defaultdict(list)
-        taught = theorems_of(run.data, "train")
+        training = theorems_of(run.data, "train")
         for path in sorted(_answers_file(work, run, 0).parent.glob("*.npz")):
             for split, positions in read_arrays(path)[0].items():
                 theorems = theorems_of(run.data, split)
                 rows = (tuple(theorems.axioms.axioms[i] for i in r if i != END) for r in positions)
                 answers = dict(zip(theorems.proofs, rows, strict=True))
-                for label, group in _groups(run, split, answers, theorems, taught):
+                for label, group in _groups(run, split, answers, theorems, training):
                     scores[label, len(group)].append(accuracy(group, theorems))
         for (label, count), seeds in scores.items():
             _row(run.name, label, count, seeds)

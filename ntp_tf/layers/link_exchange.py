@@ -62,7 +62,7 @@ class Exchange(keras.layers.Layer):
         """Returns each premise's message, and the new nodes.
 
         A row of `links` is a premise, a node and a relation; or all -1, as padding. Many graphs can
-        lie end to end. They are listed, not a matrix, since under 1% of the pairs are linked.
+        lie end to end. They are listed, not a matrix, since few of the pairs are linked.
         """
         premise, slot = links[:, 0], ops.maximum(links[:, 1] * RELATIONS + links[:, 2], -1)
         count, slots = ops.shape(premises)[0], ops.shape(nodes)[0] * RELATIONS
