@@ -36,18 +36,10 @@ def run(command: Sequence[str], text: str, seconds: float) -> Finished:
         _pipe() as (drain, stderr),
         _pipe() as (lifeline, _),
     ):
-        files = (stdin, sink, stderr, lifeline)
-        spawn = functools.partial(
-            os.posix_spawnp,
-            file_actions=[(os.POSIX_SPAWN_DUP2, one.fileno(), n) for n, one in enumerate(files)],
-            setpgroup=0,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # which Python ignores
-        )
         started: list[int] = []
         errors = None
         try:
-            # No bytecode runs between the start and the note of it, so no signal's handler can.
-            started.extend(map(spawn, [command[0]], [list(command)], [os.environb]))
+            spawn(command, (stdin, sink, stderr, lifeline), started)
             # The child waits for its input until it is tied to us. If we die first, it gets none.
             _kill_when_cut(lifeline, started[0])
             stdin.close()
@@ -65,6 +57,22 @@ def run(command: Sequence[str], text: str, seconds: float) -> Finished:
             None if errors is None else os.waitstatus_to_exitcode(status),
             usage.ru_utime + usage.ru_stime,
         )
+
+
+def spawn(command: Sequence[str], files: Sequence[BinaryIO], started: list[int]) -> None:
+    """Start `command` in a group of its own, with `files` as its descriptors from 0 on.
+
+    Its number is added to `started`. If it were returned, a signal's handler could raise before the
+    caller had noted it, and nobody would wait for the child.
+    """
+    start = functools.partial(
+        os.posix_spawnp,
+        file_actions=[(os.POSIX_SPAWN_DUP2, one.fileno(), n) for n, one in enumerate(files)],
+        setpgroup=0,
+        setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # which Python ignores
+    )
+    # No bytecode runs between the start and the note of it, so no handler can.
+    started.extend(map(start, [command[0]], [list(command)], [os.environb]))
 
 
 def in_memory() -> BinaryIO:

@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 import ntp_tf
@@ -103,16 +104,9 @@ def test_two_problems_may_not_share_a_proof_file(ntp, examples, tmp_path):
     assert "same proof file" in done.stderr
 
 
-def descendants(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for listed in lists for child in listed.read_text().split()]
-    return [found for child in children for found in (child, *descendants(child))]
-
-
-def is_running(pid, program):
-    with suppress(OSError):
-        words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
-        return any(word.endswith(program) for word in words)
+def is_running(process, program):
+    with suppress(psutil.Error):
+        return any(word.endswith(program) for word in process.cmdline())
     return False
 
 
@@ -131,8 +125,9 @@ def test_a_signal_leaves_no_solver_behind(tmp_path, number, jobs, mode, program)
     with subprocess.Popen(command) as prover:
         running = []
         while len(running) < jobs and prover.poll() is None:
-            time.sleep(0.1)
-            running = [pid for pid in descendants(prover.pid) if is_running(pid, program)]
+            time.sleep(0.001)  # so the signal often comes while a solver is being started
+            descendants = psutil.Process(prover.pid).children(recursive=True)
+            running = [one for one in descendants if is_running(one, program)]
         prover.send_signal(number)
         assert prover.wait(50) == 128 + number
-    assert not any(Path(f"/proc/{pid}").exists() for pid in running)
+    assert not any(is_running(one, program) for one in running)

@@ -6,13 +6,13 @@ import importlib.util
 import marshal
 import math
 import os
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from ntp_tf.errors import SetupError
+from ntp_tf.process import in_memory, spawn
 from ntp_tf.prover.budget import Budget
 
 type Solver = Literal["cvc5", "z3"]
@@ -21,7 +21,45 @@ CHILD = Path(__file__).with_name("child.py")
 # Under a limit on processed clauses: the option that limits work, and its units for one clause.
 _WORK: dict[Solver, tuple[str, int]] = {"cvc5": ("rlimit-per", 100), "z3": ("rlimit", 100)}
 
-_idle: dict[Solver, list[subprocess.Popen[bytes]]] = {solver: [] for solver in _WORK}
+
+class _Child:
+    """It starts at the first request, so that whoever asks can always stop it."""
+
+    def __init__(self, solver: Solver) -> None:
+        spec = importlib.util.find_spec(solver)
+        if not spec or not spec.origin:
+            raise SetupError(f"the {solver} package is missing; reinstall ntp-tf")
+        # It starts sooner for skipping Python's own search for packages.
+        packages = str(Path(spec.origin).parents[1])
+        self._command = [sys.executable, "-I", "-S", str(CHILD), solver, packages]
+        self._started: list[int] = []
+        stdin, self._requests = map(os.fdopen, os.pipe(), ("rb", "wb"))
+        self._replies, stdout = map(os.fdopen, os.pipe(), ("rb", "wb"))
+        self._files = stdin, stdout, in_memory()
+
+    def ask(self, request: tuple[Any, ...]) -> Any:
+        if not self._started:
+            spawn(self._command, self._files, self._started)
+            for pipe in self._files[:2]:
+                pipe.close()
+        marshal.dump(request, self._requests)
+        self._requests.flush()
+        return marshal.load(self._replies)
+
+    def stop(self) -> str | None:
+        """Closing the pipes ends it and its search. Returns its errors, or None if killed."""
+        stdin, stdout, errors = self._files
+        for pipe in (stdin, stdout, self._replies, self._requests):
+            with contextlib.suppress(BrokenPipeError):
+                pipe.close()
+        statuses = [os.waitpid(pid, 0)[1] for pid in self._started]
+        with errors:
+            errors.seek(0)
+            said = errors.read().decode(errors="replace")
+        return None if any(map(os.WIFSIGNALED, statuses)) else said
+
+
+_idle: dict[Solver, list[_Child]] = {solver: [] for solver in _WORK}
 
 
 @dataclass(frozen=True)
@@ -51,19 +89,14 @@ def solve(
         share.meter.processed += math.ceil(share.clauses)
     request = megabytes, script, wanted, min(share.seconds, 1e8), budget.seconds
     child = _take(solver)
-    assert child.stdin is not None
-    assert child.stdout is not None
     try:
-        marshal.dump(request, child.stdin)
-        child.stdin.flush()
-        found, spent = marshal.load(child.stdout)
+        found, spent = child.ask(request)
     except (EOFError, BrokenPipeError):
-        cause = _stop(child)
-        if child.returncode < 0:  # killed, as for lack of memory, which only costs this attempt
+        if (cause := child.stop()) is None:  # as for lack of memory, which only costs this attempt
             return Reply()
         raise _failed(solver, cause) from None
     except BaseException:
-        _stop(child)
+        child.stop()
         raise
     _idle[solver].append(child)
     budget.meter.outside += spent
@@ -80,22 +113,10 @@ def preload(megabytes: int) -> None:
         solve("(set-logic UF)", "instances", budget, budget, megabytes, solver)
 
 
-def _take(solver: Solver) -> subprocess.Popen[bytes]:
+def _take(solver: Solver) -> _Child:
     with contextlib.suppress(IndexError):
         return _idle[solver].pop()
-    spec = importlib.util.find_spec(solver)
-    if not spec or not spec.origin:
-        raise SetupError(f"the {solver} package is missing; reinstall ntp-tf")
-    # It starts sooner for skipping Python's own search for packages.
-    packages = str(Path(spec.origin).parents[1])
-    command = [sys.executable, "-I", "-S", str(CHILD), solver, packages]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
-
-
-def _stop(child: subprocess.Popen[bytes]) -> str:
-    """Closing its input ends it and its search. Returns what it said on standard error."""
-    return child.communicate()[1].decode(errors="replace")
+    return _Child(solver)
 
 
 def _failed(solver: Solver, message: str) -> SetupError:
@@ -107,7 +128,7 @@ def stop_idle() -> None:
     """Only then does the system count their CPU time as that of our children."""
     for children in _idle.values():
         while children:
-            _stop(children.pop())
+            children.pop().stop()
 
 
 for _children in _idle.values():
