@@ -48,8 +48,9 @@ class _RankingOnce(ModelGuide):
 
 def _attempt(candidate: str) -> Attempt:
     name, _, size = candidate.partition("@")
+    name, _, erased = name.partition("+")
     mode, _, strategy = name.partition(":")
-    return Attempt(Mode(mode), strategy or None, int(size) if size else None)
+    return Attempt(Mode(mode), strategy or None, int(size) if size else None, erased=bool(erased))
 
 
 def greedy_cover(times: Times) -> Iterator[tuple[str, float, int]]:

@@ -23,8 +23,15 @@ from ntp_tf.prover.rounds import GuidedSearch
 from ntp_tf.prover.settings import Attempt, Mode
 from ntp_tf.prover.signature import Signature
 from ntp_tf.prover.strategies import AUTO, FINITE, MATCH, SHORTEST, STEERED
+from ntp_tf.prover.type_tags import Erasure
 
 _CONFIRMING = 0.25  # of all the time left, to confirm what an SMT solver has found
+# What is tried on the clauses of a refutation without type tags. Here a weight is the seconds.
+_RETYPING = (
+    Attempt(Mode.E, "mizar", weight=0.1),
+    Attempt(Mode.INSTANCES, MATCH, weight=0.15),
+    Attempt(Mode.E, AUTO, weight=0.1),
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,9 @@ class Solvers:
         self, attempt: Attempt, part: Slice, guide: Guide, share: Budget
     ) -> Finding | FiniteModel | Decision | None:
         strategy, memory = attempt.strategy, self.e.memory_mb
+        if attempt.erased and (erasure := Erasure.of(part, self.signature)):
+            core = self._erased_core(attempt, erasure, share)
+            return core and self._retyped(core, guide)
         if attempt.mode is Mode.E:
             return Finding(self._run(part, part.goals, part.clauses, strategy or AUTO, share))
         if attempt.mode is not Mode.INSTANCES:
@@ -60,6 +70,28 @@ class Solvers:
             checking = self.budget.share(2 * _CONFIRMING)
             return find_model(part, self.signature, share, checking, memory)
         return self._by_instances(strategy or MATCH, part, share)
+
+    def _erased_core(self, attempt: Attempt, erasure: Erasure, share: Budget) -> Slice | None:
+        steered = attempt.strategy in STEERED
+        part = erasure.whole if steered else erasure.unbounded
+        if attempt.mode is Mode.E:
+            run = self._run(part, part.goals, part.clauses, attempt.strategy or AUTO, share)
+            return erasure.core(run.used) if run.verdict is Verdict.REFUTED else None
+        instances = propose(part, attempt.strategy or MATCH, share, self.budget, self.e.memory_mb)
+        if instances is None:
+            return None
+        return erasure.core([*instances.values(), *filter(is_ground, part.clauses)])
+
+    def _retyped(self, core: Slice, guide: Guide) -> Finding | None:
+        """Only a refutation counts: a model of the core says nothing about its slice."""
+        for attempt in _RETYPING:
+            brief = self.budget.share(self.budget.fraction(attempt.weight))
+            match self.attempt(attempt, core, guide, brief):
+                case Finding(run=Run(verdict=Verdict.REFUTED)) as found:
+                    return found
+                case Finding(run=Run(verdict=Verdict.SATURATED)):
+                    break
+        return None
 
     def _in_rounds(
         self, attempt: Attempt, part: Slice, guide: Guide, share: Budget

@@ -149,6 +149,11 @@ class Run:
         """The text of each clause in the derivation, by its step's name."""
         return dict(_STEP_CLAUSE.findall(self._derivation))
 
+    @property
+    def used(self) -> list[str]:
+        """Those of the job's clauses that the derivation starts from."""
+        return [self.job.given(int(index)) for index in _GIVEN.findall(self._derivation)]
+
     @cached_property
     def _derivation(self) -> str:
         return self.output.rpartition("SZS output end")[0]

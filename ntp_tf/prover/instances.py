@@ -15,9 +15,7 @@ clause by substitution, and E finds the proof among the instances.
 
 import functools
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ntp_tf.logic.cursor import TptpError
 from ntp_tf.logic.reader import parse_formula
@@ -25,16 +23,12 @@ from ntp_tf.logic.syntax import Term, atoms
 from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.clause_text import VARIABLE, sort_number, variable_of
 from ntp_tf.prover.encoding import Slice
-from ntp_tf.prover.eprover import is_ground
 from ntp_tf.prover.smt import process
-from ntp_tf.prover.strategies import INSTANTIATIONS, MATCH, STEERED
+from ntp_tf.prover.strategies import INSTANTIATIONS, STEERED
 
 # Symbols get a prefix, since `and` or `let` is SMT-LIB's own. Variables get their clause's number.
 _SYMBOL = re.compile(r"\b[a-z]")
 _APPLICATION = re.compile(r"(\w+)\(")
-_FIRST_TERM = (re.compile(r"~?\w+\((\w+)\("), re.compile(r"(\w+)\("))  # of an atom, an equation
-_INSPECTED, _TAGGED = 32, 0.7  # of the literals of so many clauses, this share must have the tag
-_RETYPING_SECONDS = 0.15
 _ARBITRARY = re.compile(r"\(as @\w+ U\d+\)|@\w+")  # cvc5's own constants: any term will do
 
 
@@ -46,50 +40,24 @@ def propose(
     Sorting out the instances that matter may take more of `budget`.
     """
     steered = STEERED.get(strategy)
-    tag = _type_tag(part) if steered else None
     options = steered.options if steered else INSTANTIATIONS[strategy]
-    text = "".join(script(part, options, budget, tag))
+    text = "".join(script(part, options, budget))
     solver: process.Solver = "z3" if steered else "cvc5"
     found = process.solve(text, "instances", share, budget, memory_mb, solver).instances
-    if found is not None and tag:  # which only tells what clauses may suffice
-        used = {_clause_of(variables, part) for variables, _ in found}
-        clauses = [clause for clause in part.clauses if clause in used or is_ground(clause)]
-        retyped = replace(part, clauses=clauses, costs={})
-        brief = budget.share(budget.fraction(_RETYPING_SECONDS))
-        return propose(retyped, MATCH, brief, budget, memory_mb)
     try:
         return None if found is None else dict(_instances(found, part))
     except TptpError:  # a term that nests deeper than we read
         return None
 
 
-def _type_tag(part: Slice) -> str | None:
-    """The symbol, if terms are written `tag(TYPE, TERM)`, as exports of higher-order logic are.
-
-    Z3 matches badly through such tags, and does several times better without them.
-    """
-    literals = [one for clause in part.clauses[:_INSPECTED] for one in clause.split("|")]
-    matches = (_FIRST_TERM["=" in literal].match(literal) for literal in literals)
-    heads = Counter(match[1] for match in matches if match)
-    # The clausifier's own predicates have no tags.
-    usual = {name for name, count in heads.items() if count > _TAGGED * len(literals)}
-    tags = (one.name for one in part.symbols if one.name in usual and len(one.arguments) == 2)
-    return next(tags, None) if part.sorts == 1 and len(literals) >= _INSPECTED else None
-
-
-def script(
-    part: Slice, options: Sequence[str], budget: Budget, erased: str | None = None
-) -> Iterator[str]:
-    """The clauses in SMT-LIB, where the type tag `erased` stands for its second argument."""
+def script(part: Slice, options: Sequence[str], budget: Budget) -> Iterator[str]:
+    """The clauses in SMT-LIB."""
     yield from (f"(set-option :{option})" for option in options)
     yield "(set-logic UF)"
     yield from (f"(declare-sort U{number} 0)" for number in range(part.sorts))
     for name, arguments, result in part.symbols:
         takes = " ".join(f"U{number}" for number in arguments)
-        if name == erased:
-            yield f"(define-fun _{name} ((T U0) (X U0)) U0 X)"
-        else:
-            yield f"(declare-fun _{name} ({takes}) {'Bool' if result is None else f'U{result}'})"
+        yield f"(declare-fun _{name} ({takes}) {'Bool' if result is None else f'U{result}'})"
     for number, clause in enumerate((*part.goals, *part.clauses)):
         if not number % 256:
             budget.tick()
@@ -121,7 +89,7 @@ def _translated(clause: str) -> tuple[str, str]:
 
 def _instances(found: Sequence[tuple[list[str], str]], part: Slice) -> Iterator[tuple[str, str]]:
     """A solver simplifies a clause first, so some of its variables may get no term."""
-    symbols = {one.name: one for one in part.symbols}
+    symbols, clauses = {one.name: one for one in part.symbols}, [*part.goals, *part.clauses]
 
     def text(term: Term, sort: int) -> str:
         if isinstance(term, str):
@@ -131,14 +99,9 @@ def _instances(found: Sequence[tuple[list[str], str]], part: Slice) -> Iterator[
 
     for variables, row in found:
         names = [variable.rpartition("_")[0] for variable in variables]
-        clause = _clause_of(variables, part)
+        clause = clauses[int(variables[0].rpartition("_")[2])]
         terms = map(text, _terms(row) if row else (), map(sort_number, names))
         yield _substituted(clause, dict(zip(names, terms, strict=False))), clause
-
-
-def _clause_of(variables: Sequence[str], part: Slice) -> str:
-    number, goals = int(variables[0].rpartition("_")[2]), len(part.goals)
-    return part.goals[number] if number < goals else part.clauses[number - goals]
 
 
 def _terms(row: str) -> Sequence[Term]:

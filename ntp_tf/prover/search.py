@@ -37,6 +37,7 @@ from ntp_tf.prover.schedule import (
 )
 from ntp_tf.prover.settings import Attempt, Mode
 from ntp_tf.prover.strategies import FINITE, STEERED
+from ntp_tf.prover.type_tags import INSPECTED, type_tag
 
 LIBRARY_FACTS = 1024  # the most that one attempt takes from a library
 TRACED_UNPROCESSED = 1000  # training takes only a sample, and there can be millions
@@ -148,8 +149,15 @@ class Search:
                 whole = self._encoding.slice(self._problem.axioms, complete=True)
                 if outcome := self._follow(for_horn(whole), unaided, HORN_SHARE):
                     return outcome
-        large = guide.has_library or axioms > MANY_AXIOMS
-        return self._follow(schedule_of(mode, guide.settings(self._budget), large=large), selection)
+        large, settings = guide.has_library or axioms > MANY_AXIOMS, guide.settings(self._budget)
+        if mode is Mode.AUTO and large and not self._budget.spent and self._tagged(selection):
+            return self._follow(settings.tagged, selection)
+        return self._follow(schedule_of(mode, settings, large=large), selection)
+
+    def _tagged(self, selection: _Selection) -> bool:
+        goals = [*self._problem.conjectures, *self._problem.negated_conjectures]
+        premises, _ = selection.best(INSPECTED, self._problem, self._budget)
+        return type_tag([*goals, *premises][:INSPECTED]) is not None
 
     def _follow(
         self, schedule: Sequence[Attempt], selection: _Selection, whole: float = 1

@@ -51,13 +51,17 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
     premises: Count | None = None  # keep only this many of the best
     weight: Annotated[float, Meta(gt=0)] = 1  # its part of the time
     least: Annotated[float, Meta(gt=0)] = 0.03  # seconds, however small that part is
+    erased: bool = False  # search without type tags, if there are any; see `type_tags.py`
 
     @property
     def label(self) -> str:
         strategy = self.strategy or (AUTO if self.mode is Mode.E else None)
-        return f"{self.mode}:{strategy}" if strategy else self.mode.value
+        label = f"{self.mode}:{strategy}" if strategy else self.mode.value
+        return f"{label}+erased" if self.erased else label
 
     def __post_init__(self) -> None:
+        if self.erased and (self.mode not in (Mode.E, Mode.INSTANCES) or self.strategy == FINITE):
+            raise ValueError(f"{self.label}: only E alone and instances can search without tags")
         if self.mode is Mode.INSTANCES:
             _check_name(self.strategy or MATCH, [*INSTANTIATIONS, *STEERED, FINITE])
         elif self.strategy:
@@ -109,10 +113,31 @@ _LARGE = (
     Attempt(Mode.INSTANCES, "multi", 56, 4),
     Attempt(Mode.E, AUTO, 32, 2),
     Attempt(Mode.INSTANCES, "scored-deep", 512, 6),
-    Attempt(Mode.HYBRID, None, 48, 3),
     Attempt(Mode.INSTANCES, MATCH, 160, 7),
     Attempt(Mode.E, "prefix", 80, 1.5),
     Attempt(Mode.E, AUTO, 1024, 3),
+    Attempt(Mode.E, AUTO, None, 2),
+)
+_TAGGED = (
+    Attempt(Mode.E, "mizar", 16, 0.4),
+    Attempt(Mode.INSTANCES, "scored-deep", 80, 1.5, least=0.09, erased=True),
+    Attempt(Mode.E, AUTO, 24, 1.5, least=0.08, erased=True),
+    Attempt(Mode.INSTANCES, MATCH, 32, 2, least=0.12),
+    Attempt(Mode.E, "ground", 128, 2.5, least=0.12, erased=True),
+    Attempt(Mode.INSTANCES, "ranked-deep", 160, 2.5, least=0.15, erased=True),
+    Attempt(Mode.E, "ground", 32, 2, erased=True),
+    Attempt(Mode.E, "prefix", 48, 2, erased=True),
+    Attempt(Mode.INSTANCES, "ranked", 256, 3, erased=True),
+    Attempt(Mode.E, "unfold", 256, 3, erased=True),
+    Attempt(Mode.INSTANCES, MATCH, 10, 1),
+    Attempt(Mode.E, "ground", 64, 1),
+    Attempt(Mode.E, "goal-terms", 64, 2, erased=True),
+    Attempt(Mode.INSTANCES, MATCH, 80, 3),
+    Attempt(Mode.E, "split", 48, 2, erased=True),
+    Attempt(Mode.INSTANCES, "wide", 24, 2),
+    Attempt(Mode.E, AUTO, 96, 3, erased=True),
+    Attempt(Mode.INSTANCES, "scored-deep", 512, 4, erased=True),
+    Attempt(Mode.E, AUTO, 32, 2),
     Attempt(Mode.E, AUTO, None, 2),
 )
 
@@ -122,10 +147,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     strategy: str = "mizar"  # E's, in rounds and in the searches that the model learned from
     rounds: Rounds = Rounds()
     steering: bool = True  # false: Z3's instances cost the same, whatever their premise's score
-    # Slices for the single modes, and the schedules of `auto`, for few premises and for many.
+    # Slices for the single modes, and the schedules of `auto`: for few premises, for many, and for
+    # many with type tags.
     slices: tuple[Count, ...] = (32, 64, 16, 128, 256)
     small: tuple[Attempt, ...] = _SMALL
     large: tuple[Attempt, ...] = _LARGE
+    tagged: tuple[Attempt, ...] = _TAGGED
 
     def __post_init__(self) -> None:
         _check_strategy(self.strategy, in_rounds=True)

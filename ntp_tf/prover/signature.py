@@ -61,6 +61,10 @@ class Signature:
                 parts.append(("" if sign else "~") + self._text(atom, sorts, is_predicate=True))
         return "|".join(parts) or "$false"
 
+    def name_of(self, function: str, arity: int) -> str | None:
+        """Of an untyped function, if some clause has had it."""
+        return self._names.get((function, arity, False))
+
     def original(self, formula: Formula) -> Formula:
         """A formula over these names, as one over the problem's symbols."""
         if isinstance(formula, App):

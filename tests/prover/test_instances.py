@@ -83,17 +83,6 @@ def test_only_a_premise_that_the_model_favours_is_applied_many_times_over(score,
     assert (prover.prove_text(text).method == "instances:scored-deep") == found
 
 
-@pytest.mark.parametrize(("goal", "proved"), [("s(num,n)", True), ("s(list,n)", False)])
-def test_what_z3_finds_without_type_tags_must_hold_with_them(prove, monkeypatch, goal, proved):
-    scripts, solve = [], process.solve
-    monkeypatch.setattr(process, "solve", lambda *a: scripts.append(a[0]) or solve(*a))
-    text = "".join(f"fof(a{n}, axiom, ![X]: p(s(bool,f{n}(s(num,X))))). " for n in range(40))
-    text += f"fof(c, conjecture, p(s(bool,f7({goal}))))."
-    result = prove(text, schedule=[Attempt(Mode.INSTANCES, "ranked")])
-    assert ["define-fun" in script for script in scripts] == [True, False]
-    assert result.status.proved == (result.method == "instances:ranked") == proved
-
-
 def test_a_limit_on_clauses_stops_z3(prove):
     endless = "fof(a, axiom, ![X,Y]: ((p(X) & p(Y)) => p(f(X,Y))))"
     text = f"{endless}. fof(b, axiom, p(a) & p(b) & p(c)). fof(c, conjecture, q)."
