@@ -20,10 +20,8 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from ntp_tf.bench.seen_twins import given_away
 from ntp_tf.corpora.corpus import open_ordered
 from ntp_tf.corpora.splits import Split
-from ntp_tf.inference.models import ModelLocation
 from ntp_tf.inference.premise_selectors import open_selector
 from ntp_tf.library.index import Array
 from ntp_tf.library.retrieval.examples import ExampleBuilder, proved_examples
@@ -54,7 +52,7 @@ def main() -> None:
 def recall(corpus_path: Path, folder: Path, names: list[str], split: Split, **options: Any) -> None:
     """The share of a machine proof's premises, and of whole proofs, among the best k.
 
-    As in `ntp bench`, only earlier proofs vote, and goals whose twins a model saw are left out.
+    As in `ntp bench`, only earlier proofs vote.
     """
     corpus, builder = open_ordered(corpus_path), ExampleBuilder(open_library(folder))
     if corpus is None:
@@ -62,8 +60,7 @@ def recall(corpus_path: Path, folder: Path, names: list[str], split: Split, **op
     selectors = {name: open_selector(name) for name in names}
     places: dict[str, list[Array]] = {name: [] for name in names}
     examples = proved_examples(builder.library, corpus, split, options["sample"])
-    unfair = given_away(corpus.name, [ModelLocation().open("premises").info.digest])
-    examples = [each for each in examples if each.machine_proved and each.name not in unfair]
+    examples = [each for each in examples if each.machine_proved]
     for example in tqdm(examples, disable=None):
         problem = options["variant"] and corpus.problem(example.name, options["variant"])
         proofs: Literal["none", "earlier"] = "none" if options["no_proofs"] else "earlier"

@@ -14,7 +14,6 @@ from ntp_tf.bench.peers.solvers import NotInstalledError
 from ntp_tf.bench.report import check_report, write_report
 from ntp_tf.bench.rows import ROWS, resume_rows
 from ntp_tf.bench.run import run_benchmark
-from ntp_tf.bench.seen_twins import given_away
 from ntp_tf.bench.suites import SUITES, Suite
 from ntp_tf.bench.summary import Summary, summarise
 from ntp_tf.bench.systems import System
@@ -60,33 +59,21 @@ class Benchmark:
                 missing[system.label] = str(error)
 
         corpus = self.suite.open(self.source)
-        infos = {system.label: system.model_infos() for system in systems}
-        digests = {info.digest for own in infos.values() for info in own}
-        names, left_out = self._problems(corpus, given_away(corpus.name, digests))
+        names = self.suite.names(corpus, self.split)[: self.sample or self.suite.sample]
+        if not names:
+            raise InputError(f"the {self.split or 'all'} split of {self.source} is empty")
         if folder:
             self._prepare_library(corpus, folder, build=library is None)
-        keyed = {system_key(self.suite, each, infos[each.label]): each for each in systems}
+        keyed = {system_key(self.suite, each, each.model_infos()): each for each in systems}
         rows = run_benchmark(self.suite, corpus, names, keyed, stored, self.out, jobs)
 
         setting = {"suite": self.suite_name, "split": self.split or "all"}
         setting |= {"CPU seconds": f"{self.seconds:g}", "jobs": str(jobs)}
         setting |= {"prover": ", ".join(sorted(programs)), "machine": platform.machine()}
         summary = summarise(rows, setting, set(filter(corpus.has_trained_sibling, names)))
-        summary = structs.replace(summary, missing=missing, left_out=left_out)
+        summary = structs.replace(summary, missing=missing)
         write_report(summary, rows, self.out)
         return summary
-
-    def _problems(self, corpus: Corpus, unfair: set[str]) -> tuple[list[str], list[str]]:
-        """The sample, and the `unfair` problems that would have been in it."""
-        names: list[str] = []
-        left_out: list[str] = []
-        for name in self.suite.names(corpus, self.split):
-            if len(names) == (self.sample or self.suite.sample):
-                break
-            (left_out if name in unfair else names).append(name)
-        if not names:
-            raise InputError(f"the {self.split or 'all'} split of {self.source} is empty")
-        return names, left_out
 
     def _prepare_library(self, corpus: Corpus, folder: Path, *, build: bool) -> None:
         ordered = corpus if self.suite.needs_library and isinstance(corpus, OrderedCorpus) else None

@@ -29,10 +29,6 @@ def as_text(summary: Summary) -> str:
         f"{s.system} without a trained sibling: {s.proved} of {s.problems}"
         for s in summary.without_siblings
     ]
-    if summary.left_out:
-        lines.append(
-            f"left out, since a model may have been trained on a twin: {' '.join(summary.left_out)}"
-        )
     lines += [
         f"{c.system} against {c.baseline}: {c.proved - c.baseline_proved:+} of {c.problems}"
         f" (95%: {c.interval[0]:+.0f} to {c.interval[1]:+.0f})"

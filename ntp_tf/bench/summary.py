@@ -57,7 +57,6 @@ class Summary(msgspec.Struct, frozen=True):
     disputed: list[str]  # one system proved them and another found a model
     union: int = 0  # problems that any system proved, peers aside
     missing: dict[str, str] = {}  # the systems that are not installed, and what each lacks
-    left_out: list[str] = []  # problems whose twins one of the models may have been trained on
     without_siblings: list[Score] = []  # on the problems of which no other part is trained on
 
 

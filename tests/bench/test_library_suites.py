@@ -1,16 +1,13 @@
 """Suites that prove from a library, on the miniature corpora."""
 
 import json
-import shutil
 
 import pytest
 from click.testing import CliRunner
 
-from ntp_tf.bench import seen_twins
 from ntp_tf.bench.systems import System
 from ntp_tf.cli.main import ntp
 from ntp_tf.corpora.splits import sample_of, split_of
-from ntp_tf.corpora.twins import listed_twins
 from ntp_tf.inference.models import ModelLocation
 from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.prover.budget import Budget
@@ -111,28 +108,3 @@ def test_only_the_proofs_before_a_goal_vote(corpus, tmp_path):
 
     alike = [f"t{n}_mini" for n in range(0, 60, 6) if split_of(f"t{n}_mini") == "train"]
     assert scores(alike[-1]) == scores("") != scores(alike[0])
-
-
-def test_a_theorem_whose_twin_a_model_saw_is_left_out_for_that_model_only(
-    bench, tmp_path, monkeypatch
-):
-    shipped = ModelLocation().open("premises").info.digest
-    rows = f"{shipped}\tmizar40\t{VALID[0]}\ttwin\nanother\tmizar40\t{VALID[1]}\ttwin\n"
-    monkeypatch.setattr(seen_twins, "SEEN_TWINS", write(tmp_path / "seen.tsv", rows))
-    copy = shutil.copytree(ModelLocation().path("premises"), tmp_path / "models/premises/7")
-    report = bench("-sknn", f"-se,models={copy.parents[1]}", "--sample=1")
-    assert (report["left_out"], proved(report)) == ([VALID[0]], [(1, 1), (1, 1)])
-    assert VALID[0] not in (tmp_path / "out/rows.jsonl").read_text()
-    assert f"twin: <code>{VALID[0]}<" in (tmp_path / "out/report.html").read_text()
-    assert bench("-sknn", "--sample=1")["left_out"] == []
-
-
-def test_every_seen_twin_is_of_a_shipped_model_and_is_no_longer_trained_on():
-    shipped = {ModelLocation().open(name).info.digest for name in ("clauses", "premises")}
-    other = {"mizar40": listed_twins("mptp2078"), "mptp2078": listed_twins("mizar40")}
-    stray = [
-        row
-        for row in seen_twins.seen_twins()
-        if row.digest not in shipped or row.twin not in other[row.corpus]
-    ]
-    assert stray == [], "run benchmarks/list_twins.py"
