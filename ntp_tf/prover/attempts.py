@@ -58,7 +58,7 @@ class Solvers:
         strategy, memory = attempt.strategy, self.e.memory_mb
         if attempt.erased and (erasure := Erasure.of(part, self.signature)):
             core = self._erased_core(attempt, erasure, share)
-            return core and self._retyped(core, guide)
+            return self._retyped(core, guide) if core else None
         if attempt.mode is Mode.E:
             return Finding(self._run(part, part.goals, part.clauses, strategy or AUTO, share))
         if attempt.mode is not Mode.INSTANCES:

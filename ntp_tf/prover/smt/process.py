@@ -9,7 +9,7 @@ import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
 from ntp_tf.errors import SetupError
 from ntp_tf.process import in_memory, spawn
@@ -33,8 +33,8 @@ class _Child:
         packages = str(Path(spec.origin).parents[1])
         self._command = [sys.executable, "-I", "-S", str(CHILD), solver, packages]
         self._started: list[int] = []
-        stdin, self._requests = map(os.fdopen, os.pipe(), ("rb", "wb"))
-        self._replies, stdout = map(os.fdopen, os.pipe(), ("rb", "wb"))
+        stdin, self._requests = _pipe()
+        self._replies, stdout = _pipe()
         self._files = stdin, stdout, in_memory()
 
     def ask(self, request: tuple[Any, ...]) -> Any:
@@ -117,6 +117,11 @@ def _take(solver: Solver) -> _Child:
     with contextlib.suppress(IndexError):
         return _idle[solver].pop()
     return _Child(solver)
+
+
+def _pipe() -> tuple[BinaryIO, BinaryIO]:
+    reading, writing = os.pipe()
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
 
 
 def _failed(solver: Solver, message: str) -> SetupError:
