@@ -14,6 +14,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from ntp_tf.jobs.records import encode_example
 from ntp_tf.layers.link_exchange import RELATIONS
 from ntp_tf.library.retrieval.embeddings import EMBED_PREMISE
 from ntp_tf.library.retrieval.network import RANK
@@ -31,6 +32,7 @@ FEATURES = {
     "needed": tf.io.VarLenFeature(tf.float32),
     **{name: tf.io.FixedLenFeature([], tf.string, "") for name in GRAPH},
 }
+TOY_RECORD = encode_example({"conjecture": "p(a)", "premise": "p(a)", "needed": 1.0})
 _GRAPH_SPECS = {
     "signals": tf.TensorSpec([None, None, SIGNALS], tf.float32),
     **{f"{kind}_nodes": tf.TensorSpec([None, None, NODE_WIDTH], tf.float32) for kind in NODES},

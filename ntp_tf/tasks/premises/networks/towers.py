@@ -54,14 +54,14 @@ class SelectorPreset(Preset, frozen=True, kw_only=True):
     @override
     def warm_up(self, features: Features) -> dict[str, dict[str, Any]]:
         """Toy inputs, since a few real records with their shortlists would outweigh the model."""
-        from ntp_tf.jobs.records import encode_example
+        from ntp_tf.tasks.premises.signatures import TOY_RECORD
 
         goal, embedded = {"conjecture": ["p(a)"]}, np.zeros((1, 1, self.widths[-1]), np.float32)
         return {
             "serving_default": {**goal, "premise": ["p(a)"]},
             "embed_premise": {"formula": ["p(a)"]},
             "rank": {**goal, "premises": embedded},
-            "examples": {"examples": [encode_example({**goal, "premise": "p(a)", "needed": 1.0})]},
+            "examples": {"examples": [TOY_RECORD]},
         }
 
 
