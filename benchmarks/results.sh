@@ -2,9 +2,9 @@
 # The proving figures of docs/results.md:
 #   benchmarks/results.sh DATA OUT [RUN...]
 # DATA holds the corpora mptp2078, mizar40 and hol4, and these folders of problems:
-#   tptp         a sample of the TPTP library, untyped
-#   horn         its Horn problems without equality, of up to 200 axioms and 40 kB, that `tptp` lacks
-#                (from CronosC/FOL_Tableaux_Solver, data/tptp/cnf)
+#   tptp         a sample of the TPTP library
+#   horn         its unsatisfiable Horn problems without equality, of up to 200 clauses and 40 kB,
+#                that `tptp` lacks (from CronosC/FOL_Tableaux_Solver, data/tptp/cnf)
 #   arithmetic   its domain ARI
 #   tf0, tf1     GRUNGE's problems that end in _1 and in _3
 #   why3         what `why3 prove -a split_vc -D tptp-tff1 -o why3 FILE` writes for Why3's examples
@@ -44,14 +44,12 @@ for run; do
         with_library mizar40 "$mizar" mizar40 -s hammer -s auto -s auto,networks=false,sample=100 \
             -s auto,time=0.5 -s cold,sample=50 ;;
     hard)
-        with_library hard "$mizar" mizar40 -s hammer -s auto -s auto,networks=false \
-            -s auto,steering=false -s cold,sample=50 ;;
+        with_library hard "$mizar" mizar40 -s hammer -s auto -s auto,networks=false ;;
     hol4)
         with_library hol4 "$hol4" hol4 -s hammer -s auto -s auto,networks=false,sample=100 \
-            -s cold,sample=50 -s hammer,library=false -s auto,library=false ;;
+            -s auto,time=1 -s cold,sample=50 -s hammer,library=false -s auto,library=false ;;
     bushy)
-        bench bushy --corpus "$mptp" --split test -s vampire -s cvc5 -s auto -s auto,time=1 \
-            -s cold,sample=50 ;;
+        bench bushy --corpus "$mptp" --split test -s vampire -s cvc5 -s auto -s cold,sample=50 ;;
     tptp)
         bench tptp --corpus "$data/tptp" --split all -s vampire -s cvc5 -s auto ;;
     horn)
