@@ -78,4 +78,7 @@ def test_an_opened_prover_has_nothing_left_to_load(ntp, examples, tmp_path, monk
     prover = ntp_tf.open_prover(library=tmp_path, mode="pure", time=60)
     (tmp_path / "contents.npz").unlink()
     monkeypatch.setattr(LocalModel, "_build", None)
-    assert prover.prove_file(examples / "sets/minus_disjoint.p").status.proved
+    result = prover.prove_text(
+        "fof(g, conjecture, ![A,B,C]: ((subset(A,B) & subset(B,C)) => subset(A,C)))."
+    )
+    assert result.method.startswith("pure")

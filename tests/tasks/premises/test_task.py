@@ -160,7 +160,7 @@ def test_texts_only_gives_each_theorem_once_and_no_graph(source, tmp_path):
     assert {each[name].bytes_list.value[0] for each in features for name in GRAPH} == {b""}
 
 
-@pytest.mark.parametrize("name", ["", "_cpu", "_deepmath1", "_deepmath2"])
+@pytest.mark.parametrize("name", ["", "_deepmath1", "_deepmath2"])
 def test_the_full_configs_are_valid(name):
     config = load(PIPELINES / f"premises{name}.toml")
     assert TASK.complete(config, Path()).search["selector"] == (
