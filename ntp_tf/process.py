@@ -83,10 +83,15 @@ def in_memory() -> BinaryIO:
     return os.fdopen(descriptor, "w+b")
 
 
+def open_pipe(buffering: int = -1) -> tuple[BinaryIO, BinaryIO]:
+    reading, writing = os.pipe()
+    return os.fdopen(reading, "rb", buffering), os.fdopen(writing, "wb", buffering)
+
+
 @contextmanager
 def _pipe() -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    reading, writing = os.pipe()
-    with os.fdopen(reading, "rb", 0) as reader, os.fdopen(writing, "wb", 0) as writer:
+    reader, writer = open_pipe(buffering=0)
+    with reader, writer:
         yield reader, writer
 
 

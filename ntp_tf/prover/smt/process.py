@@ -9,10 +9,10 @@ import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, Literal
 
 from ntp_tf.errors import SetupError
-from ntp_tf.process import in_memory, spawn
+from ntp_tf.process import in_memory, open_pipe, spawn
 from ntp_tf.prover.budget import Budget
 
 type Solver = Literal["cvc5", "z3"]
@@ -33,8 +33,8 @@ class _Child:
         packages = str(Path(spec.origin).parents[1])
         self._command = [sys.executable, "-I", "-S", str(CHILD), solver, packages]
         self._started: list[int] = []
-        stdin, self._requests = _pipe()
-        self._replies, stdout = _pipe()
+        stdin, self._requests = open_pipe()
+        self._replies, stdout = open_pipe()
         self._files = stdin, stdout, in_memory()
 
     def ask(self, request: tuple[Any, ...]) -> Any:
@@ -117,11 +117,6 @@ def _take(solver: Solver) -> _Child:
     with contextlib.suppress(IndexError):
         return _idle[solver].pop()
     return _Child(solver)
-
-
-def _pipe() -> tuple[BinaryIO, BinaryIO]:
-    reading, writing = os.pipe()
-    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
 
 
 def _failed(solver: Solver, message: str) -> SetupError:
