@@ -104,7 +104,9 @@ def loop(
 
         start = None if from_scratch else ModelLocation(models and models.resolve())
         theorems = Theorems(problems.resolve())
-        settings = read_configs(theorems.source, configs, changes)
+        # The schedules for libraries take only their settings from the clause model.
+        needs_clauses = from_scratch or not theorems.ordered
+        settings = read_configs(theorems.source, configs, changes, needs_clauses=needs_clauses)
         learning = Loop(theorems, root.resolve(), settings, start, seconds, sample, jobs)
         summary = learning.summary(learning.run(turns))
     click.echo(summary)

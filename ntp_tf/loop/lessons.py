@@ -41,9 +41,12 @@ log = logging.getLogger(__name__)
 
 
 def read_configs(
-    problems: Path, files: Sequence[Path], changes: Sequence[str]
+    problems: Path, files: Sequence[Path], changes: Sequence[str], *, needs_clauses: bool = True
 ) -> dict[str, Config]:
-    """One for each task. A change is the clause task's, unless it starts with `premises.`."""
+    """One for each task to train. A change is the clause task's, unless it starts with `premises.`.
+
+    Unless the loop `needs_clauses`, only a config or a change of its own asks for that task.
+    """
     given = {load(file, with_task=False).task: file for file in files}
     if len(given) < len(files) or given.keys() - set(TASKS):
         raise InputError("the loop takes one config for clauses and one for premises, at the most")
@@ -60,6 +63,8 @@ def read_configs(
     if any(config.platform.serving_root for config in configs.values()):
         raise InputError("the loop serves from its --root, so its configs take no serving_root")
     convert(configs["clauses"].search, Settings, "search")  # fail now, not after the searches
+    if not (needs_clauses or others or "clauses" in given):
+        del configs["clauses"]
     return configs
 
 
@@ -76,7 +81,9 @@ class Lessons:
         """`proofs` are of train and valid theorems, and `past` has the earlier turns' verdicts."""
         kept = {task for turn in past for task, verdict in turn.items() if verdict.blessed}
         proofs = {**self.theorems.known_valid(), **proofs}
-        verdicts = {"clauses": self._clauses(proofs, past, kept)}
+        verdicts = {}
+        if "clauses" in self.configs:
+            verdicts["clauses"] = self._clauses(proofs, past, kept)
         config, library = self.configs["premises"], self.theorems.library(proofs)
         one_pass = min(len(library.proved) // config.train.batch_size, MOST_PREMISE_STEPS)
         if not config.train.steps and one_pass < FEWEST_PREMISE_STEPS:
@@ -119,10 +126,12 @@ class Lessons:
         log.info("Training the clause model")
         config, span = self._config("clauses", kept), self.root / "spans" / str(len(past) + 1)
         # A rejected model searches too: the incumbent would only find the same proofs again.
-        guide = past[-1]["clauses"].candidate if past else self.start and self.start.path("clauses")
+        earlier = [turn["clauses"].candidate for turn in past if "clauses" in turn]
+        guide = earlier[-1] if earlier else self.start and self.start.path("clauses")
         if not span.exists():
             self._write_span(config, proofs, str(guide or ""), span)
-        spans = [str(span.with_name(str(number + 1))) for number in range(len(past) + 1)]
+        numbers = [number for number, turn in enumerate(past, 1) if "clauses" in turn]
+        spans = [*(str(span.with_name(str(number))) for number in numbers), str(span)]
         changes = {"data.records": [*config.data.get("records", []), *spans], "data.searches": []}
         return run(registry.task("clauses"), config.updated(changes), self.root).verdict
 

@@ -68,6 +68,14 @@ def test_a_wrong_setting_is_refused_before_any_search():
             read_configs(SETS, [], [change])
 
 
+def test_a_clause_model_that_is_not_needed_is_trained_only_when_asked_for():
+    def tasks(*changes):
+        return set(read_configs(SETS, [], changes, needs_clauses=False))
+
+    assert tasks() == tasks("premises.train.steps=5") == {"premises"}
+    assert tasks("train.steps=5") == {"clauses", "premises"}
+
+
 def test_a_library_that_is_not_the_loops_is_left_alone(tmp_path):
     (tmp_path / "library").mkdir()
     with pytest.raises(InputError, match="would overwrite"):
