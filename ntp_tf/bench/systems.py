@@ -83,7 +83,7 @@ class System:
             )
         if self.options.networks:
             return guide
-        return replace(guide.without_models(), search=guide.settings(Budget(0)))
+        return replace(guide, models=None, search=guide.settings(Budget(0)))
 
     def model_infos(self) -> list[ModelInfo]:
         """Of each model that it may load, if only for its search settings."""

@@ -7,11 +7,16 @@ from ntp_tf.bench.options import SystemOptions
 from ntp_tf.bench.report import as_text
 from ntp_tf.bench.rows import Row
 from ntp_tf.bench.summary import summarise
+from ntp_tf.bench.systems import System
 from ntp_tf.cli.main import ntp
 from ntp_tf.errors import InputError
+from ntp_tf.inference.models import ModelLocation
+from ntp_tf.logic.problem import ProblemReader
 from ntp_tf.logic.syntax import FALSE, Statement
 from ntp_tf.logic.szs import Status
+from ntp_tf.prover.budget import Budget
 from ntp_tf.prover.eprover import executable
+from ntp_tf.prover.guidance import SizeScorer
 from ntp_tf.prover.proof import ProofBuilder
 from tests.formulas import ENDLESS
 from tests.miniature import write
@@ -153,3 +158,11 @@ def test_an_ablation_is_compared_only_at_its_own_budget():
 def test_a_misspelt_system_is_refused(text):
     with pytest.raises(InputError, match="system"):
         SystemOptions.parse(text)
+
+
+def test_a_selector_outlasts_the_ablation_of_the_networks():
+    guide = System.of("auto,networks=false,selector=model", 1, ModelLocation(), None).guide
+    problem = ProblemReader().parse(THEOREM, "easy")
+    guide.premises(problem, 8, budget := Budget(60))
+    assert budget.meter.scored == len(problem.axioms)
+    assert isinstance(guide.clause_scorer(budget), SizeScorer)
