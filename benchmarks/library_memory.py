@@ -3,7 +3,7 @@
     python benchmarks/library_memory.py LIBRARY
 
 The larger one repeats the facts and proofs of LIBRARY, which must be untyped, each time under new
-names and with new symbols. Each goal restates a fact, so it costs little more than ranking them all.
+names and with new symbols. Each goal restates a fact, so ranking is most of its cost.
 """
 
 import contextlib

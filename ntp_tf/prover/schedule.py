@@ -30,6 +30,14 @@ _OPENING_SHARE = 0.25  # of the budget, at the most
 _HORN = {"goal-prefixes": 3, "forward": 2, "unselected": 2, "goal-terms": 2, "kbo": 1, "lpo": 1}
 _EQUATIONAL = {AUTO: 3, "unselected": 2, "kbo": 2, "lpo": 2, "goal-prefixes": 1}
 HORN_SHARE = 0.6  # of the time that the opening leaves
+CASE_SHARE = 0.55  # of the time for all of a goal's cases, for any but the last
+# For the whole goal, on the premises that its cases needed.
+JOINING = (
+    Attempt(Mode.E, AUTO, weight=0.1),
+    Attempt(Mode.INSTANCES, weight=0.5),
+    Attempt(Mode.E, "ground", weight=0.3),
+    Attempt(Mode.INSTANCES, "interleave", weight=0.5),
+)
 _SECONDS_PER_CLAUSE = 1e-4  # which a solver must at least look at
 
 

@@ -10,22 +10,26 @@ import itertools
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ntp_tf.logic.finite_model import FiniteModel
 from ntp_tf.logic.problem import Problem
 from ntp_tf.logic.reader import CONJECTURE_ROLES
-from ntp_tf.logic.syntax import Statement, canonical
+from ntp_tf.logic.syntax import Formula, Statement, canonical
 from ntp_tf.logic.szs import Status
 from ntp_tf.prover.arithmetic import Decision
 from ntp_tf.prover.attempts import Finding, Solvers
 from ntp_tf.prover.budget import Budget, OutOfBudgetError
+from ntp_tf.prover.cases import cases_of
 from ntp_tf.prover.encoding import Encoding, Slice
 from ntp_tf.prover.eprover import DerivationError, EProver, Run, Verdict
 from ntp_tf.prover.guidance import GuidanceLostError, Guide, Premises
 from ntp_tf.prover.proof import ProofBuilder
 from ntp_tf.prover.result import Trace
 from ntp_tf.prover.schedule import (
+    CASE_SHARE,
     HORN_SHARE,
+    JOINING,
     MANY_AXIOMS,
     attempt_budget,
     for_horn,
@@ -36,7 +40,7 @@ from ntp_tf.prover.schedule import (
     with_shares,
 )
 from ntp_tf.prover.settings import Attempt, Mode
-from ntp_tf.prover.strategies import FINITE, STEERED
+from ntp_tf.prover.strategies import CASES, FINITE, STEERED
 from ntp_tf.prover.type_tags import INSPECTED, type_tag
 
 LIBRARY_FACTS = 1024  # the most that one attempt takes from a library
@@ -164,10 +168,15 @@ class Search:
     ) -> Outcome | None:
         """Make the attempts in turn, within the fraction `whole` of the time that is left."""
         library = selection.guide.has_library
+        schedule = [one for one in schedule if one.strategy != CASES or self._cases]
         schedule = merged(schedule, LIBRARY_FACTS if library else len(self._problem.axioms))
-        for attempt, share in with_shares(schedule, whole):
+        for at, (attempt, share) in enumerate(with_shares(schedule, whole)):
             if self._budget.spent:
                 break
+            if attempt.strategy == CASES:
+                if outcome := self._by_cases(schedule[:at], selection.guide, share):
+                    return replace(outcome, method=attempt.label)
+                continue
             # Ranking serves all attempts, so it comes before this one's share is cut.
             size = attempt.premises or (LIBRARY_FACTS if attempt.strategy in STEERED else None)
             premises, complete = selection.best(size, self._problem, self._budget)
@@ -186,6 +195,28 @@ class Search:
                     selection.widened.add(wider)
                     outcome = self._follow([Attempt(premises=wider)], selection, share)
             if outcome:
+                return outcome
+        return None
+
+    @cached_property
+    def _cases(self) -> list[Problem]:
+        return cases_of(self._problem)
+
+    def _by_cases(self, schedule: Sequence[Attempt], guide: Guide, share: float) -> Outcome | None:
+        """Follow `schedule` for each case, and then prove the goal from what they needed."""
+        budget, needed = self._budget.share(share), dict[Formula, Statement]()
+        for case in self._cases:
+            own, found = budget.share(1 if case is self._cases[-1] else CASE_SHARE), None
+            with suppress(OutOfBudgetError):
+                search = Search(case, self._solvers.e, guide, own)
+                found = search._follow(schedule, _Selection(guide))
+            if not found or not found.status.proved:
+                return None
+            needed |= {p.formula: p for p in found.premises if p.role not in CONJECTURE_ROLES}
+        premises = list(needed.values())
+        # The goal is now known to follow from these, so they may have all the time.
+        for attempt, part in with_shares(JOINING):
+            if outcome := self._attempt(attempt, _Selection(guide), premises, False, part):
                 return outcome
         return None
 

@@ -11,6 +11,7 @@ from ntp_tf.errors import InputError
 from ntp_tf.prover.encoding import CLAUSIFICATION
 from ntp_tf.prover.strategies import (
     AUTO,
+    CASES,
     FINITE,
     FOR_ROUNDS,
     INSTANTIATIONS,
@@ -64,7 +65,7 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"{self.label}: only E alone and instances can search without tags")
         if self.mode is Mode.INSTANCES:
             _check_name(self.strategy or MATCH, [*INSTANTIATIONS, *STEERED, FINITE])
-        elif self.strategy:
+        elif self.strategy and (self.mode, self.strategy) != (Mode.AUTO, CASES):
             _check_strategy(self.strategy, in_rounds=self.mode is not Mode.E)
 
 
@@ -88,34 +89,43 @@ _SMALL = (
     Attempt(Mode.INSTANCES, MATCH, 8, 1),
     Attempt(Mode.INSTANCES, "multi", None, 3),
     Attempt(Mode.E, "mizar", 16, 1),
+    Attempt(Mode.INSTANCES, "exhaustive", None, 3),
     Attempt(Mode.E, "mizar", 8, 1),
     Attempt(Mode.INSTANCES, FINITE, None, 1.5),
     Attempt(Mode.INSTANCES, MATCH, 32, 4),
-    Attempt(Mode.HYBRID, None, None, 8),
+    Attempt(Mode.E, "ground", None, 2),
+    Attempt(Mode.AUTO, CASES, None, 9),
+    Attempt(Mode.HYBRID, None, None, 7),
+    Attempt(Mode.E, "kbo", None, 3),
     Attempt(Mode.INSTANCES, MATCH, 16, 3),
+    Attempt(Mode.INSTANCES, "scored-deep", None, 1.5),
     Attempt(Mode.INSTANCES, "interleave", None, 4),
     Attempt(Mode.E, "prefix", None, 2),
-    Attempt(Mode.INSTANCES, "wide", None, 6),
-    Attempt(Mode.E, AUTO, None, 13),
+    Attempt(Mode.INSTANCES, "wide", None, 5),
+    Attempt(Mode.E, AUTO, None, 10),
 )
 _LARGE = (
-    Attempt(Mode.E, "mizar", 16, 0.4),
-    Attempt(Mode.INSTANCES, "scored-deep", 80, 1.5, least=0.09),
+    Attempt(Mode.E, "mizar", 16, 0.5),
+    Attempt(Mode.INSTANCES, "scored-deep", 80, 1.7, least=0.09),
     Attempt(Mode.INSTANCES, MATCH, 32, 2, least=0.12),
     Attempt(Mode.INSTANCES, "ranked-deep", 160, 3, least=0.2),
-    Attempt(Mode.INSTANCES, MATCH, 10, 1),
-    Attempt(Mode.E, "ground", 64, 1),
-    Attempt(Mode.INSTANCES, MATCH, 80, 5, least=0.2),
-    Attempt(Mode.E, "prefix", 28, 1.5),
+    Attempt(Mode.INSTANCES, MATCH, 10, 1.2),
+    Attempt(Mode.E, "ground", 64, 1.2),
+    Attempt(Mode.AUTO, CASES, None, 9),
+    Attempt(Mode.INSTANCES, "exhaustive", 20, 1.5),
+    Attempt(Mode.INSTANCES, MATCH, 80, 4.5, least=0.2),
+    Attempt(Mode.E, "prefix", 28, 1),
     Attempt(Mode.INSTANCES, "scored-flat", 48, 1.5),
-    Attempt(Mode.INSTANCES, "wide", 24, 3),
-    Attempt(Mode.INSTANCES, "ranked", 256, 4),
-    Attempt(Mode.INSTANCES, "multi", 56, 4),
-    Attempt(Mode.E, AUTO, 32, 2),
+    Attempt(Mode.INSTANCES, MATCH, 24, 2.5),
+    Attempt(Mode.INSTANCES, "ranked", 256, 3.5),
+    Attempt(Mode.INSTANCES, "multi", 56, 3),
     Attempt(Mode.INSTANCES, "scored-deep", 512, 6),
-    Attempt(Mode.INSTANCES, MATCH, 160, 7),
-    Attempt(Mode.E, "prefix", 80, 1.5),
-    Attempt(Mode.E, AUTO, 1024, 3),
+    Attempt(Mode.E, "split", 20, 1.5),
+    Attempt(Mode.INSTANCES, "scored-long", 40, 1.5),
+    Attempt(Mode.INSTANCES, "wide", 24, 1.5),
+    Attempt(Mode.INSTANCES, MATCH, 160, 6),
+    Attempt(Mode.E, AUTO, 32, 1),
+    Attempt(Mode.E, AUTO, 1024, 2),
     Attempt(Mode.E, AUTO, None, 2),
 )
 _TAGGED = (

@@ -14,6 +14,7 @@ AUTO = "auto"
 SHORTEST = "shortest"  # for instances, where no clause is a distraction
 MATCH = "match"
 FINITE = "finite"  # for cvc5: look for a finite model, in place of instances
+CASES = "cases"  # for `auto`: make a schedule's earlier attempts again, on each case of the goal
 # What makes a run a round. It keeps every definition, for the later rounds' sake. AC handling is
 # off because E 2.6 goes on citing an AC axiom after freeing it as redundant, as a lemma often is.
 ROUND = (
@@ -155,6 +156,8 @@ class Steering(NamedTuple):
 STEERED = {
     "scored-deep": Steering(8, by_score=1, more=("pi.decompose_patterns false",)),
     "scored-flat": Steering(4, by_score=0.6, base=0, more=("smt.case_split 3",)),
+    "scored-long": Steering(14, by_score=0.8),
+    "exhaustive": Steering(20, by_score=0.3),  # for so few premises that matching runs dry
     "ranked": Steering(6, by_rank=1, base=-2),
     "ranked-deep": Steering(9, by_rank=1.4, base=-3, more=("smt.phase_selection 0",)),
 }
