@@ -12,7 +12,12 @@ from matplotlib.figure import Figure
 
 from ntp_tf.bench.rows import ROWS, Row
 
-RUNS = {"chainy": "MPTP2078 chainy", "mizar40": "Mizar40", "hol4": "HOL4"}
+RUNS = {
+    "chainy": "MPTP2078 chainy",
+    "mizar40": "Mizar40",
+    "hol4": "HOL4",
+    "longer": "40 of chainy, given 30 s",
+}
 SYSTEMS = {"auto": "ntp-tf", "hammer": "k-NN hammer over Vampire, cvc5 and E"}
 
 
@@ -20,18 +25,21 @@ SYSTEMS = {"auto": "ntp-tf", "hammer": "k-NN hammer over Vampire, cvc5 and E"}
 @click.argument("out", type=Path)
 @click.argument("plot", type=Path)
 def main(out: Path, plot: Path) -> None:
-    figure = Figure(figsize=(10, 3.4), layout="constrained")
-    seconds = np.geomspace(0.05, 5, 100)
-    for axes, (run, title) in zip(figure.subplots(1, 3, sharey=True), RUNS.items(), strict=True):
+    figure = Figure(figsize=(11, 3.2), layout="constrained")
+    panels = figure.subplots(1, len(RUNS), sharey=True)
+    for axes, (run, title) in zip(panels, RUNS.items(), strict=True):
         lines = msgspec.json.Decoder(Row).decode_lines((out / run / ROWS).read_bytes())
         rows = {(row.system, row.problem): row for row in lines}
         problems = [problem for system, problem in rows if system == "auto"]
+        limit = rows["auto", problems[0]].limit_s
+        seconds = np.geomspace(0.05, limit, 100)
         for system, label in SYSTEMS.items():
             own = [rows[system, problem] for problem in problems]
             times = np.sort([row.cpu_s for row in own if row.solved])
             axes.plot(seconds, 100 * times.searchsorted(seconds, "right") / len(own), label=label)
         axes.set(title=title, xscale="log", xlabel="CPU seconds", ylim=(0, 100))
-        axes.set_xticks([0.1, 0.5, 1, 5], ["0.1", "0.5", "1", "5"])
+        ticks = sorted({0.1, 1, 5, limit})
+        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.grid(alpha=0.3)
     figure.axes[0].set_ylabel("% of test theorems proved")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)

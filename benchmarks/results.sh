@@ -18,7 +18,7 @@ set -eu
 data=$1 out=$2
 mptp=$data/mptp2078 mizar=$data/mizar40 hol4=$data/hol4
 shift 2
-[ $# -gt 0 ] || set -- chainy mizar40 hard hol4 bushy tptp horn arithmetic tf0 tf1 why3 why3e
+[ $# -gt 0 ] || set -- chainy mizar40 hard hol4 longer bushy tptp horn arithmetic tf0 tf1 why3 why3e
 libraries=${LIBRARIES:-$out}
 
 bench() {
@@ -44,12 +44,15 @@ for run; do
         with_library mizar40 "$mizar" mizar40 -s hammer -s auto -s auto,networks=false,sample=100 \
             -s auto,time=0.5 -s cold,sample=50 ;;
     hard)
-        with_library hard "$mizar" mizar40 -s hammer -s auto -s auto,networks=false ;;
+        with_library hard "$mizar" mizar40 --sample 300 -s hammer -s auto -s auto,steering=false ;;
+    longer)
+        with_library chainy "$mptp" mptp2078 --sample 40 --time 30 -s hammer -s auto ;;
     hol4)
         with_library hol4 "$hol4" hol4 -s hammer -s auto -s auto,networks=false,sample=100 \
             -s auto,time=1 -s cold,sample=50 -s hammer,library=false -s auto,library=false ;;
     bushy)
-        bench bushy --corpus "$mptp" --split test -s vampire -s cvc5 -s auto -s cold,sample=50 ;;
+        bench bushy --corpus "$mptp" --split test -s vampire -s cvc5 -s auto -s cold,sample=50 \
+            -s auto,networks=false,selector=model ;;
     tptp)
         bench tptp --corpus "$data/tptp" --split all -s vampire -s cvc5 -s auto ;;
     horn)
