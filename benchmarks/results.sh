@@ -49,7 +49,8 @@ for run; do
         with_library chainy "$mptp" mptp2078 --sample 40 --time 30 -s hammer -s auto ;;
     hol4)
         with_library hol4 "$hol4" hol4 -s hammer -s auto -s auto,networks=false,sample=100 \
-            -s auto,time=1 -s cold,sample=50 -s hammer,library=false -s auto,library=false ;;
+            -s auto,steering=false -s auto,time=1 -s cold,sample=50 \
+            -s hammer,library=false -s auto,library=false ;;
     bushy)
         bench bushy --corpus "$mptp" --split test -s vampire -s cvc5 -s auto -s cold,sample=50 \
             -s auto,networks=false,selector=model ;;
